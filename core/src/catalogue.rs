@@ -82,6 +82,7 @@ macro_rules! operations {
             downloads() -> Downloads, task;
             save_download(folder: PathBuf) -> SaveDownload, task;
             api_calls() -> ApiCalls, task;
+            export_har(path: PathBuf) -> ExportHar, task;
             block_requests(url: String) -> BlockRequests, task;
             mock_requests(url: String) -> MockRequests, task;
             clear_routes() -> ClearRoutes, task;

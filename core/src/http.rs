@@ -2,21 +2,26 @@
 #![cfg_attr(not(all(feature = "api", feature = "brain")), allow(dead_code, reason = "each feature uses a part"))]
 
 use std::error::Error as _;
-use std::sync::Arc;
-use std::{env, iter};
+use std::sync::{Arc, LazyLock};
+use std::{env, io, iter};
 
 use reqwest::{Client, ClientBuilder, Proxy, Response, redirect, retry};
+use rustls::RootCertStore;
 use url::Url;
 
+use crate::authorities::Authorities;
 use crate::error::{Error, Result};
 
 /// The limit on a response's body, where the caller has no other.
 pub(crate) const MAX_BODY_BYTES: usize = 10 << 20;
 
 /// A client that never repeats a request, and by default follows no redirect, which could take a key along.
-pub(crate) fn client(configure: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+pub(crate) fn client(
+    authorities: &Authorities,
+    configure: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client> {
     let builder = Client::builder()
-        .tls_backend_preconfigured(tls()?)
+        .tls_backend_preconfigured(tls(authorities)?)
         .redirect(redirect::Policy::none())
         .retry(retry::never())
         .no_gzip()
@@ -24,9 +29,17 @@ pub(crate) fn client(configure: impl FnOnce(ClientBuilder) -> ClientBuilder) -> 
     configure(builder).build().map_err(|_| Error::internal())
 }
 
+/// The public authorities, and the system's. `SSL_CERT_FILE` and `SSL_CERT_DIR` take the place of the latter.
+static ROOTS: LazyLock<RootCertStore> = LazyLock::new(|| {
+    let mut roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    roots
+});
+
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
-pub(crate) fn tls() -> Result<rustls::ClientConfig> {
-    let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
+pub(crate) fn tls(authorities: &Authorities) -> Result<rustls::ClientConfig> {
+    let mut roots = ROOTS.clone();
+    roots.add_parsable_certificates(authorities.iter().cloned());
     let config = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = config.with_safe_default_protocol_versions().map_err(|_| Error::internal())?;
     Ok(config.with_root_certificates(roots).with_no_client_auth())
@@ -76,7 +89,18 @@ pub(crate) fn cause(error: reqwest::Error) -> String {
     match error.status() {
         Some(status) => format!("http status: {}", status.as_u16()),
         None if error.is_timeout() => "timeout".into(),
-        None => iter::successors(error.source(), |cause| (*cause).source()).last().unwrap_or(&error).to_string(),
+        None => describe(iter::successors(error.source(), |cause| (*cause).source()).last().unwrap_or(&error)),
+    }
+}
+
+/// rustls gives only a type's name for the commonest fault of a certificate. It comes wrapped in I/O errors.
+pub(crate) fn describe(error: &(dyn std::error::Error + 'static)) -> String {
+    match (error.downcast_ref::<io::Error>().and_then(io::Error::get_ref), error.downcast_ref()) {
+        (Some(inner), _) => describe(inner),
+        (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
+            "its certificate is from an unknown authority (to trust a private one, set ca_certificates)".into()
+        }
+        _ => error.to_string(),
     }
 }
 

@@ -17,6 +17,7 @@
 
 mod approval;
 mod audit;
+mod authorities;
 mod browser;
 mod browser_state;
 mod call;

@@ -10,7 +10,7 @@ use regex_lite::Regex;
 /// From the lowest up.
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses", "desktop"],
-    &["store", "policy", "redact", "http", "llm", "verdict", "services"],
+    &["store", "policy", "redact", "authorities", "http", "llm", "verdict", "services"],
     &["driver", "vault", "memory", "trace", "audit", "configuration", "approval"],
     &["browser"],
     &["page", "netguard"],

@@ -26,7 +26,7 @@ export class AmbiguousError extends SurehandError {
   }
 }
 
-/** The element that the ref stood for is gone, and no single other one has its identity. */
+/** The ref's element is gone or has changed, and could not be found again with certainty. */
 export class StaleError extends SurehandError {
   declare readonly code: 'stale';
   static {
@@ -42,7 +42,7 @@ export class NotVisibleError extends SurehandError {
   }
 }
 
-/** Something else would receive the input. */
+/** Another element would receive the input. */
 export class CoveredError extends SurehandError {
   declare readonly code: 'covered';
   static {
@@ -58,7 +58,7 @@ export class DisabledError extends SurehandError {
   }
 }
 
-/** The element takes no such input, or is read-only. */
+/** The element does not accept this kind of input, or is read-only. */
 export class NotEditableError extends SurehandError {
   declare readonly code: 'not_editable';
   static {
@@ -74,7 +74,7 @@ export class DialogOpenError extends SurehandError {
   }
 }
 
-/** The deadline passed. */
+/** The call timed out. */
 export class TimeoutError extends SurehandError {
   declare readonly code: 'timeout';
   static {
@@ -138,7 +138,7 @@ export class DeniedError extends SurehandError {
   }
 }
 
-/** There have been too many actions. `retry_after_ms` says when the next may come. */
+/** There have been too many actions. `retry_after_ms` says how long to wait. */
 export class RateLimitedError extends SurehandError {
   declare readonly code: 'rate_limited';
   static {
@@ -146,7 +146,7 @@ export class RateLimitedError extends SurehandError {
   }
 }
 
-/** A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear. */
+/** A person must clear a CAPTCHA, an abuse notice or a login step. */
 export class NeedsHumanError extends SurehandError {
   declare readonly code: 'needs_human';
   static {
@@ -154,7 +154,7 @@ export class NeedsHumanError extends SurehandError {
   }
 }
 
-/** An option, an environment variable or `config.toml` is wrong. The session does nothing. */
+/** An option, an environment variable or `config.toml` is invalid. No call can run until it is corrected. */
 export class InvalidConfigError extends SurehandError {
   declare readonly code: 'invalid_config';
   static {
@@ -162,7 +162,7 @@ export class InvalidConfigError extends SurehandError {
   }
 }
 
-/** The vault is locked, damaged or not there, or a secret's source gave nothing. */
+/** The vault is locked, damaged or missing, or a secret's source returned nothing. */
 export class VaultUnavailableError extends SurehandError {
   declare readonly code: 'vault_unavailable';
   static {
@@ -170,7 +170,7 @@ export class VaultUnavailableError extends SurehandError {
   }
 }
 
-/** A file of surehand's own, such as the audit log, cannot be read or written. */
+/** One of surehand's own files, such as the audit log, cannot be read or written. */
 export class StorageError extends SurehandError {
   declare readonly code: 'storage';
   static {
@@ -178,7 +178,7 @@ export class StorageError extends SurehandError {
   }
 }
 
-/** A procedure or a file of the memory is malformed. The message has its line. */
+/** A procedure or a memory file is malformed. The message gives the line. */
 export class InvalidFileError extends SurehandError {
   declare readonly code: 'invalid_file';
   static {
@@ -194,7 +194,7 @@ export class UnreachableError extends SurehandError {
   }
 }
 
-/** No model is set, or its name, address or key is missing or wrong. */
+/** No model is set, or its name, URL or key is missing or wrong. */
 export class NoModelError extends SurehandError {
   declare readonly code: 'no_model';
   static {
@@ -210,7 +210,7 @@ export class ModelFailedError extends SurehandError {
   }
 }
 
-/** The input is past a stated limit. */
+/** The input exceeds a documented limit. */
 export class LimitExceededError extends SurehandError {
   declare readonly code: 'limit_exceeded';
   static {
@@ -226,7 +226,7 @@ export class ProfileLockedError extends SurehandError {
   }
 }
 
-/** surehand cannot do this here. */
+/** The operation is not supported in this build, browser or situation. */
 export class UnsupportedError extends SurehandError {
   declare readonly code: 'unsupported';
   static {
@@ -250,7 +250,7 @@ export class ClosedError extends SurehandError {
   }
 }
 
-/** The browser refused a command, or answered in a way that surehand does not understand. */
+/** The browser refused a CDP command, or sent a response that surehand does not understand. */
 export class ProtocolError extends SurehandError {
   declare readonly code: 'protocol';
   static {

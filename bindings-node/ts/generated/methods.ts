@@ -8,8 +8,8 @@ export abstract class Methods {
   protected abstract request<T>(name: string, required: object, options: unknown): Promise<Outcome<T>>;
 
   /**
-   * Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
-   * @param url The address. Without a scheme it is taken as `https`, or on this machine as `http`.
+   * Loads a page and waits for it to settle. Also recovers from a dialog, a stuck tab or a dead browser.
+   * @param url The URL. The default scheme is `https`, or `http` for localhost.
    */
   goto(url: string | URL, options?: types.GotoOptions): Promise<Outcome<null>> {
     return this.request('goto', { url }, options);
@@ -25,48 +25,48 @@ export abstract class Methods {
     return this.request('forward', {}, options);
   }
 
-  /** Loads the page again. */
+  /** Reloads the page. */
   reload(options?: types.ReloadOptions): Promise<Outcome<null>> {
     return this.request('reload', {}, options);
   }
 
-  /** Shows the page as lines of text, with a ref for everything that can be operated. */
+  /** Returns the page as lines of text, with a ref for every control. */
   snapshot(options?: types.SnapshotOptions): Promise<Outcome<types.PageText>> {
     return this.request('snapshot', {}, options);
   }
 
-  /** Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest. */
+  /** Returns a short snapshot: the title, URL, dialogs, messages and viewport, and one line that sums up the rest. */
   observe(options?: types.ObserveOptions): Promise<Outcome<types.PageText>> {
     return this.request('observe', {}, options);
   }
 
   /**
-   * Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
-   * @param text Words, a role, or both as a snapshot writes them. Letter case does not matter.
+   * Searches the whole page's snapshot, and returns the lines that contain a text.
+   * @param text Words, a role, or both in snapshot notation. Case-insensitive.
    */
   find(text: string, options?: types.FindOptions): Promise<Outcome<types.Found>> {
     return this.request('find', { text }, options);
   }
 
   /**
-   * Tells all about one element, a hidden one too.
+   * Returns the role, name, value, states, box and main attributes of one element, even a hidden one.
    * @param target The element.
    */
   describe(target: types.Target, options?: types.DescribeOptions): Promise<Outcome<types.Description>> {
     return this.request('describe', { target }, options);
   }
 
-  /** Gives the words that a person would read on the page, without roles or refs. */
+  /** Returns the page's visible text, without roles or refs. */
   text(options?: types.TextOptions): Promise<Outcome<types.PageText>> {
     return this.request('text', {}, options);
   }
 
-  /** Gives what a person could see on the page as Markdown, as rows of data, or as links. */
+  /** Returns the page's visible content as Markdown, rows of data, or links. */
   extract(options?: types.ExtractOptions): Promise<Outcome<types.Content>> {
     return this.request('extract', {}, options);
   }
 
-  /** Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords. */
+  /** Returns the page's current HTML, with hidden elements and shadow roots but no passwords. */
   html(options?: types.HtmlOptions): Promise<Outcome<types.Markup>> {
     return this.request('html', {}, options);
   }
@@ -80,14 +80,15 @@ export abstract class Methods {
   }
 
   /**
-   * Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+   * Returns the most stable target that matches only this element. Use it in saved scripts, where a ref would
+   * expire.
    * @param target The element.
    */
   proposeLocator(target: types.Target, options?: types.ProposeLocatorOptions): Promise<Outcome<types.ProposedLocator>> {
     return this.request('propose_locator', { target }, options);
   }
 
-  /** Takes a picture of what is in view, of the whole page, or of one element. */
+  /** Takes a screenshot of the viewport, the whole page, or one element. */
   screenshot(options?: types.ScreenshotOptions): Promise<Outcome<types.Image>> {
     return this.request('screenshot', {}, options);
   }
@@ -97,13 +98,13 @@ export abstract class Methods {
     return this.request('pdf', {}, options);
   }
 
-  /** Lists the tools that the page offers by WebMCP. What it says of them is its own word. */
+  /** Lists the tools that the page offers by WebMCP. Their descriptions come from the page, and are not checked. */
   pageTools(options?: types.PageToolsOptions): Promise<Outcome<types.PageToolList>> {
     return this.request('page_tools', {}, options);
   }
 
   /**
-   * Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+   * Clicks an element, once it is visible, enabled, stable and not covered.
    * @param target What to click.
    */
   click(target: types.Target, options?: types.ClickOptions): Promise<Outcome<null>> {
@@ -112,7 +113,7 @@ export abstract class Methods {
 
   /**
    * Moves the pointer over an element, and leaves it there.
-   * @param target What to point at.
+   * @param target What to hover over.
    */
   hover(target: types.Target, options?: types.HoverOptions): Promise<Outcome<null>> {
     return this.request('hover', { target }, options);
@@ -134,13 +135,13 @@ export abstract class Methods {
 
   /**
    * Moves the pointer. While a button is down, this drags.
-   * @param target Where to go.
+   * @param target The element to move to.
    */
   mouseMove(target: types.Target, options?: types.MouseMoveOptions): Promise<Outcome<null>> {
     return this.request('mouse_move', { target }, options);
   }
 
-  /** Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture. */
+  /** Releases the button that `mouse_down` pressed. The verdict covers the whole gesture. */
   mouseUp(options?: types.MouseUpOptions): Promise<Outcome<null>> {
     return this.request('mouse_up', {}, options);
   }
@@ -148,7 +149,7 @@ export abstract class Methods {
   /**
    * Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
    * @param target The field.
-   * @param text What it should hold. A date is written `2031-03-14`, and a time `13:45`.
+   * @param text The new value. Write a date as `2031-03-14`, and a time as `13:45`.
    */
   fill(target: types.Target, text: string, options?: types.FillOptions): Promise<Outcome<null>> {
     return this.request('fill', { target, text }, options);
@@ -163,8 +164,8 @@ export abstract class Methods {
   }
 
   /**
-   * Types a text key by key, after what the field already holds.
-   * @param text What to type. A line break is Enter.
+   * Types text key by key, after the field's current value.
+   * @param text What to type. A line break presses Enter.
    */
   typeText(text: string, options?: types.TypeTextOptions): Promise<Outcome<null>> {
     return this.request('type_text', { text }, options);
@@ -173,7 +174,7 @@ export abstract class Methods {
   /**
    * Finds words in a field and replaces them. The rest stays as it is, with its formatting.
    * @param target The field.
-   * @param find The words, exactly as the field has them.
+   * @param find The words to replace, exactly as they appear in the field.
    * @param replacement What to put in their place.
    */
   replaceText(
@@ -186,7 +187,7 @@ export abstract class Methods {
   }
 
   /**
-   * Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+   * Puts text on the clipboard and pastes it, at the caret or after a field's current value.
    * @param text What to paste.
    */
   paste(text: string, options?: types.PasteOptions): Promise<Outcome<null>> {
@@ -194,26 +195,25 @@ export abstract class Methods {
   }
 
   /**
-   * Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
-   * choice.
+   * Selects an option in a list, dropdown or autocomplete. It opens it, searches if needed, and checks the result.
    * @param target The list, or the control that opens it.
-   * @param option The option's label, or else its value. A list of them chooses several.
+   * @param option The option's label or value. A list selects several.
    */
   select(target: types.Target, option: types.OptionNames, options?: types.SelectOptions): Promise<Outcome<null>> {
     return this.request('select', { target, option }, options);
   }
 
   /**
-   * Ticks a box, a switch or a radio button, unless it is ticked.
-   * @param target What to tick.
+   * Checks a checkbox, switch or radio button, unless it is already checked.
+   * @param target What to check.
    */
   check(target: types.Target, options?: types.CheckOptions): Promise<Outcome<null>> {
     return this.request('check', { target }, options);
   }
 
   /**
-   * Takes the tick from a box or a switch, if it has one.
-   * @param target What to untick.
+   * Unchecks a checkbox or switch, unless it is already unchecked.
+   * @param target What to uncheck.
    */
   uncheck(target: types.Target, options?: types.UncheckOptions): Promise<Outcome<null>> {
     return this.request('uncheck', { target }, options);
@@ -221,7 +221,7 @@ export abstract class Methods {
 
   /**
    * Presses keys.
-   * @param keys Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
+   * @param keys Keys with spaces between, such as `Enter` or `ControlOrMeta+A Delete`.
    */
   press(keys: string, options?: types.PressOptions): Promise<Outcome<null>> {
     return this.request('press', { keys }, options);
@@ -236,7 +236,7 @@ export abstract class Methods {
   }
 
   /**
-   * Lets go of a key that `key_down` has pressed.
+   * Releases a key that `key_down` pressed.
    * @param key A key or a chord, such as `Shift` or `Control+Alt`.
    */
   keyUp(key: string, options?: types.KeyUpOptions): Promise<Outcome<null>> {
@@ -249,25 +249,25 @@ export abstract class Methods {
   }
 
   /**
-   * Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
-   * @param target The field, the button or the zone. All but a field are clicked first, to see whether a chooser
-   * opens.
-   * @param files The files, or a folder where the page asks for one.
+   * Uploads files to a file input, a button that opens a file chooser, or a drop zone.
+   * @param target The input, button or drop zone. Anything but an input is clicked first, in case it opens a
+   * chooser.
+   * @param files The files, or a folder if the page asks for one.
    */
   upload(target: types.Target, files: types.Files, options?: types.UploadOptions): Promise<Outcome<null>> {
     return this.request('upload', { target, files }, options);
   }
 
   /**
-   * Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
-   * says what it left.
+   * Closes cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
+   * reports what it left open.
    */
   dismissOverlays(options?: types.DismissOverlaysOptions): Promise<Outcome<types.Steps>> {
     return this.request('dismiss_overlays', {}, options);
   }
 
   /**
-   * Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+   * Runs operations in order, and stops at the first that is not ok. Returns the last action's verdict.
    * @param steps Each is an object with the operation's name in `op`, and its fields:
    * `{"op":"click","target":"Save"}`.
    */
@@ -278,26 +278,26 @@ export abstract class Methods {
   /**
    * Runs JavaScript outside the page, for loops and for steps that depend on what was read.
    * @param code An async function's body. `session` has the operations in camel case: `await session.fill("Name",
-   * "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use `return` or `log()`.
+   * "Ada", {submit: true})` returns `{data, verify}`, or throws unless ok. Use `return` or `log()`.
    */
   script(code: string, options?: types.ScriptOptions): Promise<Outcome<types.Scripted>> {
     return this.request('script', { code }, options);
   }
 
   /**
-   * Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
-   * @param name The tool, as `page_tools` names it.
+   * Calls a tool that the page offers by WebMCP. The verdict is based on what the page then does.
+   * @param name The tool's name, from `page_tools`.
    */
   callPageTool(name: string, options?: types.CallPageToolOptions): Promise<Outcome<types.PageToolOutput>> {
     return this.request('call_page_tool', { name }, options);
   }
 
-  /** Waits until all that is given is so. At the deadline it fails, with the error `timeout`. */
+  /** Waits until all the given conditions hold, or fails with the error `timeout`. */
   waitFor(options?: types.WaitForOptions): Promise<Outcome<null>> {
     return this.request('wait_for', {}, options);
   }
 
-  /** Checks, without waiting, that all that is given is so. */
+  /** Checks that all the given conditions hold, without waiting. */
   assertThat(options?: types.AssertThatOptions): Promise<Outcome<null>> {
     return this.request('assert_that', {}, options);
   }
@@ -313,35 +313,36 @@ export abstract class Methods {
   }
 
   /**
-   * Makes a tab the one that calls go to.
+   * Makes a tab the current one.
    * @param tab The tab, such as `t2`.
    */
   switchTab(tab: string, options?: types.SwitchTabOptions): Promise<Outcome<null>> {
     return this.request('switch_tab', { tab }, options);
   }
 
-  /** Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place. */
+  /** Closes a tab, without a prompt about unsaved work. If it was the last tab, a blank one replaces it. */
   closeTab(options?: types.CloseTabOptions): Promise<Outcome<types.TabList>> {
     return this.request('close_tab', {}, options);
   }
 
   /**
-   * Answers the native question that is open, and goes on watching the action that opened it.
+   * Answers the open `confirm()` or other native dialog, and verifies the action that opened it.
    * @param answer The answer.
    */
   handleDialog(answer: types.DialogAnswer, options?: types.HandleDialogOptions): Promise<Outcome<null>> {
     return this.request('handle_dialog', { answer }, options);
   }
 
-  /** Lists the files that the tab has lately downloaded. Each stays at its path when the session ends. */
+  /** Lists the tab's recent downloads. The files stay on disk when the session ends. */
   downloads(options?: types.DownloadsOptions): Promise<Outcome<types.DownloadList>> {
     return this.request('downloads', {}, options);
   }
 
   /**
-   * Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever
-   * overwritten.
-   * @param folder The folder to save it in, under a safe form of the site's name for it. It is made if need be.
+   * Waits for the tab's newest download to finish, and saves it. If that one is already saved, it waits for the
+   * next. No file is ever overwritten.
+   * @param folder The folder to save it in, which is created if needed. The file gets the site's name for it,
+   * sanitized.
    */
   saveDownload(folder: string, options?: types.SaveDownloadOptions): Promise<Outcome<types.SavedFile>> {
     return this.request('save_download', { folder }, options);
@@ -353,16 +354,24 @@ export abstract class Methods {
   }
 
   /**
-   * Makes matching requests fail before they leave, in every tab, until `clear_routes`.
-   * @param url A part of the address, or with `*` a pattern for all of it.
+   * Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
+   * @param path A new file whose name ends in `.har`.
+   */
+  exportHar(path: string, options?: types.ExportHarOptions): Promise<Outcome<types.HarFile>> {
+    return this.request('export_har', { path }, options);
+  }
+
+  /**
+   * Blocks matching requests before they are sent, in every tab, until `clear_routes`.
+   * @param url Part of the URL, or with `*` a pattern for all of it.
    */
   blockRequests(url: string | URL, options?: types.BlockRequestsOptions): Promise<Outcome<null>> {
     return this.request('block_requests', { url }, options);
   }
 
   /**
-   * Answers matching requests in the server's place, in every tab, until `clear_routes`.
-   * @param url A part of the address, or with `*` a pattern for all of it.
+   * Gives matching requests a mock response, in every tab, until `clear_routes`.
+   * @param url Part of the URL, or with `*` a pattern for all of it.
    */
   mockRequests(url: string | URL, options?: types.MockRequestsOptions): Promise<Outcome<null>> {
     return this.request('mock_requests', { url }, options);
@@ -374,32 +383,34 @@ export abstract class Methods {
   }
 
   /**
-   * Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
-   * @param service Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
-   * @param path From the service's own address on, such as `/user/repos`.
+   * Calls a service's official API with a key from the vault. The key is sent only to that API's host.
+   * @param service The service, such as `github`, `stripe`, `notion` or `openai`. `api_detect` finds it for a
+   * page.
+   * @param path The path after the service's base URL, such as `/user/repos`.
    */
   api(service: string, path: string, options?: types.ApiOptions): Promise<Outcome<types.ApiAnswer>> {
     return this.request('api', { service, path }, options);
   }
 
-  /** Says whether a site has an official API that `api` can call, and which secrets are bound to that. */
+  /** Reports whether a site has an official API that `api` can call, and which secrets are bound to it. */
   apiDetect(options?: types.ApiDetectOptions): Promise<Outcome<types.DetectedApi>> {
     return this.request('api_detect', {}, options);
   }
 
   /**
-   * Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or
-   * several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
-   * @param name The password's secret, as `vault_list` names it.
+   * Logs in with a password from the vault, then a TOTP code. It finds the form, on one page or several. It is
+   * `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+   * @param name The name of the password's secret, from `vault_list`.
    */
   login(name: string, options?: types.LoginOptions): Promise<Outcome<types.Steps>> {
     return this.request('login', { name }, options);
   }
 
   /**
-   * Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
-   * @param target The field. Its frame must be of an origin that the secret is bound to, or a person is asked.
-   * @param name The secret, as `vault_list` names it.
+   * Fills a field with a secret from the vault, or with the current code of a TOTP seed. The value is never
+   * returned.
+   * @param target The field. Unless the secret is bound to the origin of the field's frame, a person must approve.
+   * @param name The secret's name, from `vault_list`.
    */
   fillSecret(target: types.Target, name: string, options?: types.FillSecretOptions): Promise<Outcome<null>> {
     return this.request('fill_secret', { target, name }, options);
@@ -411,10 +422,10 @@ export abstract class Methods {
   }
 
   /**
-   * Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from
-   * then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
-   * @param target The field or element that shows it, or one around it in which it is the only key or seed.
-   * @param name A name that is not taken.
+   * Saves a value that the page shows, such as a new API key or a TOTP seed, in the vault. It is masked from then
+   * on. To keep a model from ever seeing it, run this in one `batch` with the click that reveals it.
+   * @param target The field or element that shows the value, or a container in which it is the only key or seed.
+   * @param name A name for the secret, which must not be in use.
    */
   vaultCapture(
     target: types.Target,
@@ -424,14 +435,14 @@ export abstract class Methods {
     return this.request('vault_capture', { target, name }, options);
   }
 
-  /** Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one. */
+  /** Reports whether a CAPTCHA, an abuse notice or a login form blocks the page. It never solves or evades one. */
   detectWall(options?: types.DetectWallOptions): Promise<Outcome<types.WallFound>> {
     return this.request('detect_wall', {}, options);
   }
 
   /**
-   * Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
-   * a window uses its live view. Without that it needs a profile, and loses its tabs.
+   * Shows a page to a person, so that they can log in. It returns when they close it, or when `expect` holds. A
+   * headless session uses its live view. If it has none, it needs a named profile, and loses its tabs.
    * @param url A page that needs the login.
    */
   handOver(url: string | URL, options?: types.HandOverOptions): Promise<Outcome<null>> {
@@ -439,43 +450,49 @@ export abstract class Methods {
   }
 
   /**
-   * Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
-   * @param name A name that is not taken, to give a later session as its `profile`.
+   * Creates a named profile from the cookies and site storage of a Chrome profile. The source is not changed.
+   * @param name A name for the new profile, to pass to a later session as `profile`. It must not be in use.
    */
   cloneProfile(name: string, options?: types.CloneProfileOptions): Promise<Outcome<null>> {
     return this.request('clone_profile', { name }, options);
   }
 
   /**
-   * In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
-   * @param text A part of its address or its title, which no other of the user's tabs has.
+   * In an attached browser, takes one of the user's open tabs and makes it the current one.
+   * @param text Part of the tab's URL or title. It must match only one of the user's tabs.
    */
   takeTab(text: string, options?: types.TakeTabOptions): Promise<Outcome<types.TabInfo>> {
     return this.request('take_tab', { text }, options);
   }
 
-  /** In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it. */
+  /** In the user's own browser, hands a tab to the user. It stays open, and the session no longer sees it. */
   releaseTab(options?: types.ReleaseTabOptions): Promise<Outcome<null>> {
     return this.request('release_tab', {}, options);
   }
 
-  /** Gives the cookies and local storage of every site that the session has been at, in Playwright's format. */
+  /**
+   * Returns the cookies and local storage of every site that the session has visited, as a Playwright storage
+   * state.
+   */
   exportState(options?: types.ExportStateOptions): Promise<Outcome<types.ExportedState>> {
     return this.request('export_state', {}, options);
   }
 
-  /** Adds cookies and local storage in Playwright's format to what the browser has, and reads them back. */
+  /** Adds the cookies and local storage of a Playwright storage state to the browser, and reads them back. */
   importState(options?: types.ImportStateOptions): Promise<Outcome<null>> {
     return this.request('import_state', {}, options);
   }
 
-  /** Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is. */
+  /**
+   * Sets the device, locale, time zone, geolocation, headers or HTTP credentials of every tab. Options that you
+   * leave out do not change.
+   */
   emulate(options?: types.EmulateOptions): Promise<Outcome<null>> {
     return this.request('emulate', {}, options);
   }
 
   /**
-   * Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+   * Starts recording the calls that are ok. `record_stop` saves them as a procedure.
    * @param name The name to save it under.
    */
   recordStart(name: string, options?: types.RecordStartOptions): Promise<Outcome<null>> {
@@ -488,7 +505,7 @@ export abstract class Methods {
   }
 
   /**
-   * Saves the latest calls that were ok as a procedure, with no recording begun.
+   * Saves the latest calls that were ok as a procedure. It needs no `record_start`.
    * @param name The name to save it under.
    */
   recordSave(name: string, options?: types.RecordSaveOptions): Promise<Outcome<types.Recorded>> {
@@ -496,7 +513,7 @@ export abstract class Methods {
   }
 
   /**
-   * Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
+   * Runs a procedure without a model. It verifies each step, and stops if it is not sure which element to use.
    * @param name The procedure.
    */
   replay(name: string, options?: types.ReplayOptions): Promise<Outcome<types.Replayed>> {
@@ -504,16 +521,16 @@ export abstract class Methods {
   }
 
   /**
-   * Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
-   * @param handle What the replay gave in `stopped`.
+   * Continues a replay that stopped, even in another process. It never repeats a step that took effect.
+   * @param handle The `stopped.handle` that the replay returned.
    */
   resume(handle: string, options?: types.ResumeOptions): Promise<Outcome<types.Replayed>> {
     return this.request('resume', { handle }, options);
   }
 
   /**
-   * Checks a procedure in YAML against the catalogue, and keeps it under a name.
-   * @param name Its name, which is also its file's.
+   * Validates a procedure written in YAML, and saves it under a name.
+   * @param name Its name, which is also its file name.
    */
   procedureSave(name: string, options?: types.ProcedureSaveOptions): Promise<Outcome<types.ProcedureInfo>> {
     return this.request('procedure_save', { name }, options);
@@ -533,7 +550,7 @@ export abstract class Methods {
   }
 
   /**
-   * Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+   * Returns a procedure's YAML, its health, and the handles of its unfinished runs.
    * @param name Its name.
    */
   procedureGet(name: string, options?: types.ProcedureGetOptions): Promise<Outcome<types.ProcedureText>> {
@@ -541,8 +558,7 @@ export abstract class Methods {
   }
 
   /**
-   * Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright
-   * test.
+   * Exports a procedure as a Playwright test, or as a program that takes its inputs as JSON in its first argument.
    * @param name The procedure.
    * @param language The program's language.
    */
@@ -555,14 +571,17 @@ export abstract class Methods {
   }
 
   /**
-   * Deletes a procedure, and its health.
+   * Deletes a procedure and the record of its runs.
    * @param name Its name.
    */
   procedureDelete(name: string, options?: types.ProcedureDeleteOptions): Promise<Outcome<null>> {
     return this.request('procedure_delete', { name }, options);
   }
 
-  /** Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site. */
+  /**
+   * Saves a note, or a target under a key, for later sessions. They get it in `verify.notes` when they first read
+   * the site.
+   */
   remember(options?: types.RememberOptions): Promise<Outcome<null>> {
     return this.request('remember', {}, options);
   }
@@ -575,28 +594,28 @@ export abstract class Methods {
     return this.request('recall', {}, options);
   }
 
-  /** Deletes a note, a target, a lesson or an episode, or all that is kept about a site. */
+  /** Deletes a note, a target, a lesson or an episode, or everything that is stored about a site. */
   forget(options?: types.ForgetOptions): Promise<Outcome<null>> {
     return this.request('forget', {}, options);
   }
 
   /**
-   * Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+   * Saves lore: a named Markdown text, for every site and client. Earlier lore with that name is moved to
    * `replaced/`.
-   * @param name Its name, which is also its file's.
+   * @param name Its name, which is also its file name.
    * @param text The Markdown, with or without front matter.
    */
   loreSave(name: string, text: string, options?: types.LoreSaveOptions): Promise<Outcome<null>> {
     return this.request('lore_save', { name, text }, options);
   }
 
-  /** Lists the lore, each with its beginning. */
+  /** Lists the lore (saved Markdown texts), with the start of each. */
   loreList(options?: types.LoreListOptions): Promise<Outcome<types.Memos>> {
     return this.request('lore_list', {}, options);
   }
 
   /**
-   * Searches the lore.
+   * Searches the lore (saved Markdown texts).
    * @param query What to search for.
    */
   loreSearch(query: string, options?: types.LoreSearchOptions): Promise<Outcome<types.Memos>> {
@@ -604,7 +623,7 @@ export abstract class Methods {
   }
 
   /**
-   * Gives one text of the lore.
+   * Returns one saved Markdown text of the lore.
    * @param name Its name.
    */
   loreGet(name: string, options?: types.LoreGetOptions): Promise<Outcome<types.Lore>> {
@@ -612,7 +631,7 @@ export abstract class Methods {
   }
 
   /**
-   * Deletes one text of the lore.
+   * Deletes one saved Markdown text of the lore.
    * @param name Its name.
    */
   loreDelete(name: string, options?: types.LoreDeleteOptions): Promise<Outcome<null>> {
@@ -620,20 +639,20 @@ export abstract class Methods {
   }
 
   /**
-   * Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+   * Saves a lesson or an episode in memory. Saving the same words again increases its weight.
    * @param text What to do or avoid next time.
    */
   learn(text: string, options?: types.LearnOptions): Promise<Outcome<types.Memo>> {
     return this.request('learn', { text }, options);
   }
 
-  /** Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets. */
+  /** Returns what is known about a site: its procedures, rules, best lessons, latest episodes, notes and targets. */
   advise(options?: types.AdviseOptions): Promise<Outcome<types.Memos>> {
     return this.request('advise', {}, options);
   }
 
   /**
-   * Condenses lessons that have been learnt three times into rules: by their words, and with a model by their
+   * Turns lessons that have been learnt three times into rules. It compares their words, or with a model their
    * meaning.
    */
   synthesize(options?: types.SynthesizeOptions): Promise<Outcome<types.Memos>> {
@@ -645,33 +664,33 @@ export abstract class Methods {
     return this.request('memory_stats', {}, options);
   }
 
-  /** Searches the browser's own history of the session's profile, the latest first. */
+  /** Searches the browsing history of the session's profile, latest first. */
   searchHistory(options?: types.SearchHistoryOptions): Promise<Outcome<types.HistoryEntries>> {
     return this.request('search_history', {}, options);
   }
 
-  /** Begins to keep a trace of the session, until it closes. The option `trace` does so from its start. */
+  /** Starts recording a trace, until the session closes. The option `trace` records from the session's start. */
   traceStart(options?: types.TraceStartOptions): Promise<Outcome<null>> {
     return this.request('trace_start', {}, options);
   }
 
-  /** Lists the traces that are kept, the latest first. */
+  /** Lists the saved traces, latest first. */
   traceList(options?: types.TraceListOptions): Promise<Outcome<types.Traces>> {
     return this.request('trace_list', {}, options);
   }
 
-  /** Renders a trace for a person: each call with its verdict, its changes, its requests and its picture. */
+  /** Renders a trace as a report: each call with its verdict, changes, requests and screenshot. */
   report(options?: types.ReportOptions): Promise<Outcome<types.Rendered>> {
     return this.request('report', {}, options);
   }
 
-  /** Says why a step of a trace got its verdict: what was seen, each finding, and their ranking. */
+  /** Explains why a step of a trace got its verdict: what was observed, which rules applied, and how they ranked. */
   explain(options?: types.ExplainOptions): Promise<Outcome<types.Explanation>> {
     return this.request('explain', {}, options);
   }
 
   /**
-   * Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+   * Makes an animated GIF of a trace's screenshots, each with a caption. It needs no other program.
    * @param path A new file, which ends in `.gif`.
    */
   gif(path: string, options?: types.GifOptions): Promise<Outcome<types.SavedFile>> {
@@ -679,21 +698,21 @@ export abstract class Methods {
   }
 
   /**
-   * Begins a video of the current tab. It needs `ffmpeg` on the path.
+   * Starts recording a video of the current tab. It needs `ffmpeg` on `PATH`.
    * @param path A new file, which ends in `.webm` or `.mp4`.
    */
   videoStart(path: string, options?: types.VideoStartOptions): Promise<Outcome<null>> {
     return this.request('video_start', { path }, options);
   }
 
-  /** Ends the video, as closing the session or an hour's end also does. */
+  /** Stops the video. It also stops when the session closes, or after an hour. */
   videoStop(options?: types.VideoStopOptions): Promise<Outcome<types.SavedFile>> {
     return this.request('video_stop', {}, options);
   }
 
   /**
-   * Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It looks in
-   * a read-only tab of its own, so no write leaves the browser.
+   * Saves a page to a folder: a screenshot, its text, errors, downloads, hashes and a note. It loads the page in a
+   * separate read-only tab, so no write is sent.
    * @param url The page.
    */
   collectEvidence(url: string | URL, options?: types.CollectEvidenceOptions): Promise<Outcome<types.Bundle>> {
@@ -701,15 +720,15 @@ export abstract class Methods {
   }
 
   /**
-   * Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps
-   * evidence.
+   * Watches a page until a text appears or disappears, an element changes, or a number crosses a threshold. It
+   * then saves evidence.
    */
   monitor(options?: types.MonitorOptions): Promise<Outcome<types.Watched>> {
     return this.request('monitor', {}, options);
   }
 
   /**
-   * Makes a table, or gives one other columns. Its rows and its baseline stay.
+   * Creates a research table, or changes its columns. Existing rows and the baseline are kept.
    * @param table Its name.
    */
   researchDefine(table: string, options?: types.ResearchDefineOptions): Promise<Outcome<types.ResearchTable>> {
@@ -717,7 +736,8 @@ export abstract class Methods {
   }
 
   /**
-   * Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+   * Saves a page's text and a screenshot as a source for a table, using a read-only tab. Rows are checked against
+   * this capture.
    * @param table The table.
    * @param url The page.
    */
@@ -730,10 +750,11 @@ export abstract class Methods {
   }
 
   /**
-   * Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim
-   * quotes must be in the capture of its source.
+   * Adds a row, or updates the row with the same key. A second claim from the same source gets its own row. Text
+   * that a claim quotes must be in the capture of its source.
    * @param table The table.
-   * @param row Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out stay.
+   * @param row The cells, by column name: `{"plan":"Pro","price":"$12"}`. Cells that you leave out keep their
+   * values.
    */
   researchUpsert(
     table: string,
@@ -744,7 +765,7 @@ export abstract class Methods {
   }
 
   /**
-   * Tells which rows have changed, are missing or are new since the baseline.
+   * Lists the rows that are changed, missing or new since the baseline.
    * @param table The table.
    */
   researchDiff(table: string, options?: types.ResearchDiffOptions): Promise<Outcome<types.Drift>> {
@@ -752,7 +773,7 @@ export abstract class Methods {
   }
 
   /**
-   * Gives a table as text.
+   * Returns a table as text.
    * @param table The table.
    * @param format The format.
    */
@@ -770,7 +791,7 @@ export abstract class Methods {
   }
 
   /**
-   * Gives a table with its rows.
+   * Returns a table with its rows.
    * @param table Its name.
    */
   researchGet(table: string, options?: types.ResearchGetOptions): Promise<Outcome<types.ResearchTable>> {
@@ -786,21 +807,23 @@ export abstract class Methods {
   }
 
   /**
-   * Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine
-   * has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
-   * @param goal What to do or find out. The model is sent it as it is, so name a secret and do not write one.
+   * Runs the built-in agent, which uses the session's model to work towards a goal. It is ok only if a validator
+   * model agrees, based on evidence that surehand has checked. Risky steps wait for a person's approval, unless
+   * `approvals` is set. The timeout is 15 minutes by default.
+   * @param goal What to do or find out. It is sent to the model unchanged, so refer to a secret by its name, never
+   * its value.
    */
   run(goal: string, options?: types.RunOptions): Promise<Outcome<types.RunRecord>> {
     return this.request('run', { goal }, options);
   }
 
-  /** Lists past runs, the latest first. */
+  /** Lists past runs of the built-in agent, latest first. */
   journal(options?: types.JournalOptions): Promise<Outcome<types.RunRecords>> {
     return this.request('journal', {}, options);
   }
 
   /**
-   * Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+   * Asks a vision model about a screenshot of the page. Use it for charts, canvases, icons and layout.
    * @param prompt What to describe or answer.
    */
   see(prompt: string, options?: types.SeeOptions): Promise<Outcome<types.Sight>> {
@@ -808,8 +831,8 @@ export abstract class Methods {
   }
 
   /**
-   * Has a vision model answer a question about a picture in a file.
-   * @param image A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+   * Asks a vision model about an image file.
+   * @param image A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that uploads are allowed from.
    * @param prompt What to describe or answer.
    */
   vision(image: string, prompt: string, options?: types.VisionOptions): Promise<Outcome<types.Sight>> {
@@ -817,57 +840,58 @@ export abstract class Methods {
   }
 
   /**
-   * Runs JavaScript in the page's own world. What the script does to the page is not verified.
+   * Runs JavaScript in the page, like Playwright's `page.evaluate`. What the script does to the page is not
+   * verified.
    * @param script An expression, or a function, which is then called. A promise is awaited.
    */
   eval(script: string, options?: types.EvalOptions): Promise<Outcome<types.Evaluated>> {
     return this.request('eval', { script }, options);
   }
 
-  /** Lists what the tab has logged or thrown, of its last 500 entries. */
+  /** Lists the tab's console messages and uncaught errors. The last 500 are kept. */
   console(options?: types.ConsoleOptions): Promise<Outcome<types.ConsoleLines>> {
     return this.request('console', {}, options);
   }
 
-  /** Lists the documents and API calls that the tab has asked for, of its last 3,000 requests. */
+  /** Lists the tab's requests for documents and API calls. The last 3,000 requests are kept. */
   network(options?: types.NetworkOptions): Promise<Outcome<types.Requests>> {
     return this.request('network', {}, options);
   }
 
   /**
-   * Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has the URL
-   * can do all that: treat it as a password, and never give it to a model.
+   * Returns the URL of the session's live view, where a person can watch, approve and take over. Anyone with the
+   * URL can do all that: treat it as a password, and never give it to a model.
    */
   viewUrl(options?: types.ViewUrlOptions): Promise<Outcome<types.ViewInfo>> {
     return this.request('view_url', {}, options);
   }
 
   /**
-   * Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
-   * connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat it as
-   * a password.
+   * Returns a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+   * connect. Each click, key press and navigation that they send then gets a verdict. The URL contains a token:
+   * treat it as a password.
    */
   endpoint(options?: types.EndpointOptions): Promise<Outcome<types.EndpointInfo>> {
     return this.request('endpoint', {}, options);
   }
 
   /**
-   * Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
-   * for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+   * Starts collecting the steps that another program or a person takes, in any tab, until `watch_end`. `expect`
+   * applies to the last of those steps, and `dialog` and `timeout_ms` to each. Watches may be nested.
    */
   watchStart(options?: types.WatchStartOptions): Promise<Outcome<null>> {
     return this.request('watch_start', {}, options);
   }
 
   /**
-   * Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-   * earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+   * Waits for the steps since `watch_start` to settle, and returns the verify block of the last. If an earlier
+   * step failed, or its write is in doubt, it returns that step's block. If no input was seen, it is not ok.
    */
   watchEnd(options?: types.WatchEndOptions): Promise<Outcome<types.WatchedSteps>> {
     return this.request('watch_end', {}, options);
   }
 
-  /** Tells the state of the session. It starts no browser. */
+  /** Returns the state of the session, without starting a browser. */
   status(options?: types.StatusOptions): Promise<Outcome<types.SessionStatus>> {
     return this.request('status', {}, options);
   }

@@ -17,6 +17,9 @@ export const SHAPES: Shapes = {
       tools: { list: 'text' },
       storage_state: 'path',
       proxy: 'Proxy',
+      ca_certificates: 'path',
+      extensions: { list: 'path' },
+      init_scripts: { list: 'path' },
       home: 'path',
       vault: 'VaultKind',
       vault_passphrase: 'text',
@@ -74,7 +77,16 @@ export const SHAPES: Shapes = {
       http_credentials: 'HttpCredentials',
     },
     required: [],
-    defaults: { browser_args: [], strict: true, tools: [], secrets: {}, services: {}, apps: {} },
+    defaults: {
+      browser_args: [],
+      strict: true,
+      tools: [],
+      extensions: [],
+      init_scripts: [],
+      secrets: {},
+      services: {},
+      apps: {},
+    },
   },
   operations: {
     goto: {
@@ -977,6 +989,14 @@ export const SHAPES: Shapes = {
         defaults: { failed_only: false },
       },
       data: 'ApiCallList',
+    },
+    export_har: {
+      arguments: {
+        fields: { path: 'path', url: 'text', tab: 'text', timeout_ms: 'count', strict: 'bool' },
+        required: ['path'],
+        defaults: {},
+      },
+      data: 'HarFile',
     },
     block_requests: {
       arguments: {
@@ -1938,6 +1958,7 @@ export const SHAPES: Shapes = {
       required: ['method', 'url'],
       defaults: { mocked: false, blocked: false },
     },
+    HarFile: { fields: { path: 'path', entries: 'count' }, required: ['path', 'entries'], defaults: {} },
     ApiAnswer: {
       fields: { status: 'count', body: 'any', truncated: 'bool', headers: { map: 'text' } },
       required: ['status'],

@@ -4,103 +4,115 @@ import type { Abortable } from 'node:events';
 
 /** How a session starts its browser and answers. */
 export interface SessionOptions {
-  /** The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places. */
+  /** The browser's executable. By default `SUREHAND_BROWSER`, or else the first one found. */
   browser?: string | undefined;
-  /** More flags for the browser. */
+  /** Extra command-line flags for the browser. */
   browserArgs?: readonly string[] | undefined;
   /** Whether the browser runs without a window. It does by default. */
   headless?: boolean | undefined;
-  /** The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway. */
+  /** The name of a profile that keeps its logins when the session ends. Without it, the profile is temporary. */
   profile?: string | undefined;
-  /** A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`. */
+  /** A running browser to use: its HTTP or WebSocket CDP URL, `auto` for the user's own, or `extension`. */
   attach?: string | undefined;
-  /** Headers for that address, such as a remote browser's key. */
+  /** Headers for the `attach` URL, such as a remote browser's API key. */
   attachHeaders?: Record<string, string> | undefined;
-  /** How clicks and keys reach the page: by the browser's `protocol`, by default. */
+  /** How clicks and keys reach the page: `protocol` by default. */
   input?: InputKind | undefined;
-  /** The deadline of a call that names none: 10 s by default. */
+  /** The default timeout of a call: 10 s unless set. */
   timeoutMs?: number | undefined;
-  /** Whether the typed methods turn an outcome that is not ok into an error. They do by default. */
+  /** Whether the typed methods raise an error when a verdict is not ok. They do by default. */
   strict?: boolean | undefined;
   /**
-   * More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be
-   * named.
+   * Tools to add to the default ones for `tools` and `call`: groups, single operations, or `all`. `eval` is added
+   * only by its own name.
    */
   tools?: readonly string[] | undefined;
   /** A file of cookies and local storage to start with, as `export_state` or Playwright writes it. */
   storageState?: string | undefined;
   /** A proxy for all requests. */
   proxy?: Proxy | undefined;
-  /** The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same. */
+  /** A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`. */
+  caCertificates?: string | undefined;
+  /** Folders of unpacked extensions to load into the browser. */
+  extensions?: readonly string[] | undefined;
+  /** JavaScript files to run in every page and frame, before its own scripts. */
+  initScripts?: readonly string[] | undefined;
+  /** The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` still applies. */
   home?: string | undefined;
   /** Where the vault is kept: `keychain` by default. */
   vault?: VaultKind | undefined;
-  /** The passphrase of a vault in a file. `config.toml` does not take this. */
+  /** The passphrase of a file vault. It cannot be set in `config.toml`. */
   vaultPassphrase?: string | undefined;
   /** Secrets that are kept outside the vault, by name. */
   secrets?: Record<string, SecretSource> | undefined;
   /** More services for `api`, by name. */
   services?: Record<string, Service> | undefined;
-  /** Where each app's API is and how it says no, by the origin of the app's pages. */
+  /** Where each app's API is and how it reports errors, by the origin of the app's pages. */
   apps?: Record<string, App> | undefined;
   /** How long a person has to approve an action: 2 minutes by default. */
   approvalTimeoutMs?: number | undefined;
-  /** Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are. */
+  /** Whether to record each call and a screenshot in a trace, for `report`. By default this is on only for MCP. */
   trace?: boolean | undefined;
-  /** Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it. */
+  /**
+   * Whether to serve the live view, where a person can watch, approve and take over. `view_url` returns its URL.
+   * `false` forbids it.
+   */
   view?: boolean | undefined;
-  /** The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port. */
+  /** The live view's port on 127.0.0.1. By default, or if this port is taken, any free port is used. */
   viewPort?: number | undefined;
   /**
-   * Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
+   * Whether the session automatically remembers what worked on a site, and returns saved notes. It does by
    * default.
    */
   memory?: boolean | undefined;
-  /** For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`. */
+  /** For semantic search of memory: the base URL of an OpenAI-compatible API with `/embeddings`. */
   embeddingsBaseUrl?: string | undefined;
-  /** The model to ask that API for. */
+  /** The embedding model to use with that API. */
   embeddingsModel?: string | undefined;
   /** The key of that API, if it needs one. */
   embeddingsApiKey?: string | undefined;
   /**
-   * For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
+   * For local semantic search of memory: the folder of a sentence embedding model. It needs the feature `local-
    * embeddings`.
    */
   embeddingsFolder?: string | undefined;
-  /** The language model, as `provider:name`; or with `llm_base_url`, as that server names it. */
+  /** The language model, as `provider:name`. With `llm_base_url`, give only the name that the server uses. */
   llmModel?: string | undefined;
-  /** The base address of an OpenAI-compatible API, such as `http://localhost:8000/v1`. */
+  /** The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`. */
   llmBaseUrl?: string | undefined;
-  /** Its key: by default the provider's usual variable, then the secret that is named as the provider is. */
+  /**
+   * The model's API key: by default the provider's usual environment variable, or else the secret with the
+   * provider's name.
+   */
   llmApiKey?: string | undefined;
-  /** Whether the model takes tools, or must answer in JSON. By default that is found out. */
+  /** Whether the model supports tool calls. If not, it is asked to reply in JSON. By default this is detected. */
   llmToolCalls?: boolean | undefined;
   /** The most tokens in one reply: by default the server's own limit. */
   llmReplyTokens?: number | undefined;
-  /** Another model to plan a run. */
+  /** A separate model for planning a run. */
   plannerModel?: string | undefined;
-  /** Another model to choose a run's steps. */
+  /** A separate model for choosing a run's steps. */
   navigatorModel?: string | undefined;
-  /** Another model to judge whether a run has reached its goal. */
+  /** A separate model for judging whether a run has reached its goal. */
   validatorModel?: string | undefined;
-  /** The model that is shown pictures: `glm`, `local`, `provider:name`, or a name at `vision_base_url`. */
+  /** The vision model: `glm`, `local`, `provider:name`, or a model name at `vision_base_url`. */
   visionModel?: string | undefined;
-  /** The base address of an OpenAI-compatible API for pictures. */
+  /** The base URL of an OpenAI-compatible API for the vision model. */
   visionBaseUrl?: string | undefined;
-  /** Its key, with the defaults of `llm_api_key`. */
+  /** The vision model's API key. It has the same defaults as `llm_api_key`. */
   visionApiKey?: string | undefined;
-  /** A model for hard pictures, which also stands in while the first is rate limited. */
+  /** A model for difficult images. It is also used while `vision_model` is rate limited. */
   visionThinkingModel?: string | undefined;
-  /** The loopback ports at which `local` looks: by default those of Ollama, LM Studio and llama.cpp. */
+  /** The loopback ports that the provider `local` tries: by default those of Ollama, LM Studio and llama.cpp. */
   localPorts?: readonly number[] | undefined;
-  /** Whether edits are refused, and no write leaves the browser. */
+  /** Whether to refuse edits, and block every write request. */
   readOnly?: boolean | undefined;
   /**
-   * The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+   * URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
    * `https://example.com/api/*\/query`.
    */
   readOnlyAllow?: readonly string[] | undefined;
-  /** What becomes of a risky action: `flag` by default. */
+  /** How to handle a risky action: `flag` by default. */
   approvals?: ApprovalMode | undefined;
   /** Domains on which all input is risky, besides the built-in banks and payment sites. */
   askDomains?: readonly string[] | undefined;
@@ -110,27 +122,30 @@ export interface SessionOptions {
   allowDomains?: readonly string[] | undefined;
   /** Domains that no request may go to, each with its subdomains. */
   denyDomains?: readonly string[] | undefined;
-  /** Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default. */
+  /** Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default. */
   allowSchemes?: readonly string[] | undefined;
   /** Whether keys that close a tab or the browser may be pressed: not by default. */
   allowClosingKeys?: boolean | undefined;
   /** The folders that files may be uploaded from: the working folder by default. */
   uploadFolders?: readonly string[] | undefined;
-  /** Whether a password field takes only a secret from the vault. */
+  /** Whether password fields can be filled only with secrets from the vault. */
   vaultOnlyPasswords?: boolean | undefined;
   /** The most actions in any minute: no limit by default. Reads never count. */
   actionsPerMinute?: number | undefined;
-  /** The same for each tab. */
+  /** The most actions in any minute, for each tab. */
   tabActionsPerMinute?: number | undefined;
   /** How quickly actions follow each other: `fast` by default. */
   pace?: Pace | undefined;
-  /** A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`. */
+  /**
+   * A preset for the viewport, scale factor, mobile and touch options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+   * landscape` or `Desktop`.
+   */
   device?: string | undefined;
-  /** The size of the view, in CSS pixels. */
+  /** The viewport size, in CSS pixels. */
   viewport?: Viewport | undefined;
-  /** Device pixels to a CSS pixel. */
+  /** Device pixels per CSS pixel. */
   deviceScaleFactor?: number | undefined;
-  /** Whether pages are laid out as on a phone, by their viewport tag. */
+  /** Whether pages are laid out as on a phone, using their `viewport` meta tag. */
   isMobile?: boolean | undefined;
   /** Whether there is a touch screen. */
   hasTouch?: boolean | undefined;
@@ -140,23 +155,23 @@ export interface SessionOptions {
   timezoneId?: string | undefined;
   /** The colour scheme that the user prefers. */
   colorScheme?: ColorScheme | undefined;
-  /** The position, which every page is then allowed to read. */
+  /** The geolocation. Every page is then allowed to read it. */
   geolocation?: Geolocation | undefined;
-  /** All that every page is granted, such as `notifications` or `clipboard-read`. */
+  /** The full list of permissions to grant to every page, such as `notifications` or `clipboard-read`. */
   permissions?: readonly string[] | undefined;
-  /** Headers to add to each request to `header_origins`, in the place of earlier ones. */
+  /** Headers to add to each request to `header_origins`. They replace any earlier ones. */
   extraHttpHeaders?: Record<string, string> | undefined;
-  /** The origins that get those headers, or `*` for all; that of the tab's page if not given. */
+  /** The origins that get those headers, or `*` for all: by default the current page's origin. */
   headerOrigins?: readonly string[] | undefined;
-  /** A login for HTTP authentication. */
+  /** Credentials for HTTP authentication. */
   httpCredentials?: HttpCredentials | undefined;
 }
 
 /** What every call takes. */
 export interface CallOptions extends Abortable {
-  /** The tab, such as `t2`; the current one if not given. */
+  /** The tab, such as `t2`: the current one by default. */
   tab?: string | undefined;
-  /** The deadline: 10,000 by default, more for a long job, and at most an hour. */
+  /** The timeout in milliseconds: 10,000 by default, more for a long job, and at most an hour. */
   timeoutMs?: number | undefined;
   /** If false, a call that was carried out returns its outcome, good or bad. */
   strict?: boolean | undefined;
@@ -169,16 +184,16 @@ export interface ActionOptions extends CallOptions {
   /** To expect afterwards. Several such texts, all of which the page shows. */
   expectTexts?: readonly string[] | undefined;
   /**
-   * To expect afterwards. A regular expression that a line of the page, or a passing message, matches, such as
+   * To expect afterwards. A regular expression that matches a line of the page or a short-lived message, such as
    * `Order \d+ placed`.
    */
   expectPattern?: string | undefined;
-  /** To expect afterwards. What a field holds, such as `{"target": "Total", "text": "12.50"}`. */
+  /** To expect afterwards. A field's value, such as `{"target": "Total", "text": "12.50"}`. */
   expectValue?: ExpectedValue | undefined;
   /** To expect afterwards. A text or an element that the page no longer shows. */
   expectGone?: Target | undefined;
   /**
-   * To expect afterwards. A part of the address, or with `*` a pattern for all of it. The query counts only if
+   * To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The query string is ignored unless
    * this has `?` or `=`.
    */
   expectUrl?: string | undefined;
@@ -186,9 +201,9 @@ export interface ActionOptions extends CallOptions {
   expectVisible?: Target | undefined;
   /** To expect afterwards. A request that the action makes, such as `{"method": "POST", "url": "/api/orders"}`. */
   expectRequest?: ExpectedRequest | undefined;
-  /** To expect afterwards. A part of the name of a file that the action downloads; empty for any file. */
+  /** To expect afterwards. Part of the name of a file that the action downloads; empty for any file. */
   expectDownload?: string | undefined;
-  /** The answer to a native question that the action opens. Without it the question is left open. */
+  /** How to answer a native dialog, such as `confirm()`, that the action opens. Without this, it stays open. */
   dialog?: DialogAnswer | undefined;
 }
 
@@ -206,25 +221,25 @@ export interface ReloadOptions extends ActionOptions {}
 
 /** The options of `snapshot`. */
 export interface SnapshotOptions extends CallOptions {
-  /** The budget: 16,000 by default, and 0 for none. Over it, dialogs, messages and what is in view come first. */
+  /** Size limit: 16,000 by default, 0 for none. Dialogs, messages and the viewport have priority. */
   maxChars?: number | undefined;
-  /** An element to show only the inside of. */
+  /** Show only this element's contents. */
   within?: Target | undefined;
-  /** Where to read on, as a snapshot that was over its budget gave it. */
+  /** Where to continue: the `cursor` from a truncated snapshot. */
   cursor?: number | undefined;
-  /** A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages. */
+  /** Show only `changes` since the last snapshot or observe, or only `controls` and messages. */
   only?: SnapshotPart | undefined;
 }
 
 /** The options of `observe`. */
 export interface ObserveOptions extends CallOptions {
-  /** The budget, in which controls come before text: 2,000 by default, and 0 for all that is in view. */
+  /** Size limit: 2,000 by default, 0 for the whole viewport. Controls have priority over text. */
   maxChars?: number | undefined;
 }
 
 /** The options of `find`. */
 export interface FindOptions extends CallOptions {
-  /** The most lines to give: 30 by default. */
+  /** The most lines to return: 30 by default. */
   limit?: number | undefined;
 }
 
@@ -235,9 +250,9 @@ export interface DescribeOptions extends CallOptions {}
 export interface TextOptions extends CallOptions {
   /** An element to read instead of the whole page. */
   target?: Target | undefined;
-  /** The budget: 16,000 by default, and 0 for none. */
+  /** Size limit: 16,000 by default, 0 for none. */
   maxChars?: number | undefined;
-  /** Where to read on, as an answer that was over its budget gave it. */
+  /** Where to continue: the `cursor` from a truncated result. */
   cursor?: number | undefined;
 }
 
@@ -247,41 +262,41 @@ export interface ExtractOptions extends CallOptions {
   format?: ExtractFormat | undefined;
   /** An element to read instead of the page. */
   target?: Target | undefined;
-  /** Words, to get only the sections, rows or links that match best. */
+  /** Keywords. Only the best-matching sections, rows or links are returned. */
   query?: string | undefined;
-  /** Whether to give only the article, with no comments or teasers. */
+  /** Whether to return only the article, without comments or teasers. */
   article?: boolean | undefined;
-  /** Whether to add the site's menus, header and footer, as `links` does. */
+  /** Whether to include the site's menus, header and footer, as `links` does. */
   fullPage?: boolean | undefined;
-  /** The budget: 16,000 by default, and 0 for none. */
+  /** Size limit: 16,000 by default, 0 for none. */
   maxChars?: number | undefined;
-  /** Where to read on, as an answer that was over its budget gave it. */
+  /** Where to continue: the `cursor` from a truncated result. */
   cursor?: number | undefined;
-  /** A JSON Schema. The session's model is then sent what was read, and gives `value`. */
+  /** A JSON Schema. The content is sent to the session's model, which returns matching data in `value`. */
   schema?: Record<string, unknown> | undefined;
 }
 
 /** The options of `html`. */
 export interface HtmlOptions extends CallOptions {
-  /** An element to give instead of the whole page. */
+  /** An element to return instead of the whole page. */
   target?: Target | undefined;
   /** Whether to keep `<script>` and `<noscript>` elements. */
   scripts?: boolean | undefined;
   /** Whether to keep `<style>` elements. */
   styles?: boolean | undefined;
-  /** The budget: 16,000 by default, and 0 for none. */
+  /** Size limit: 16,000 by default, 0 for none. */
   maxChars?: number | undefined;
-  /** Where to read on, as an answer that was over its budget gave it. */
+  /** Where to continue: the `cursor` from a truncated result. */
   cursor?: number | undefined;
 }
 
 /** The options of `query`. */
 export interface QueryOptions extends CallOptions {
-  /** The names of the attributes to give for each. */
+  /** The attributes to return for each element. */
   attributes?: readonly string[] | undefined;
   /** An element to look inside. */
   within?: Target | undefined;
-  /** The most elements to give: 30 by default, up to 1,000, and 0 only to count them. */
+  /** The most elements to return: 30 by default, and at most 1,000. With 0, they are only counted. */
   limit?: number | undefined;
 }
 
@@ -290,17 +305,17 @@ export interface ProposeLocatorOptions extends CallOptions {}
 
 /** The options of `screenshot`. */
 export interface ScreenshotOptions extends CallOptions {
-  /** An element to show alone, which is scrolled into view if it is not. */
+  /** An element to capture alone. It is scrolled into view. */
   target?: Target | undefined;
-  /** Whether to take in the whole page, up to 16,384 pixels a side. */
+  /** Whether to capture the whole page, up to 16,384 pixels a side. */
   fullPage?: boolean | undefined;
-  /** Whether to number the controls on the picture, so that `mark=3` is a target. */
+  /** Whether to number the controls in the image, so that `mark=3` is a target. */
   marks?: boolean | undefined;
-  /** The kind of file: `png` by default. */
+  /** The image format: `png` by default. */
   format?: ImageFormat | undefined;
   /** A JPEG's quality, up to 100: 80 by default. */
   quality?: number | undefined;
-  /** How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on any screen. */
+  /** Image pixels per CSS pixel, from 0.1 to 4: 1 by default, on any screen. */
   scale?: number | undefined;
 }
 
@@ -308,15 +323,15 @@ export interface ScreenshotOptions extends CallOptions {
 export interface PdfOptions extends CallOptions {
   /** A new file to save it to, whose name ends in `.pdf`. */
   path?: string | undefined;
-  /** The size of the paper: by default the one that the page's styles ask for, or else `letter`. */
+  /** The paper size: by default the one that the page's CSS asks for, or else `letter`. */
   paper?: Paper | undefined;
-  /** Whether the paper lies on its side. */
+  /** Whether to use landscape orientation. */
   landscape?: boolean | undefined;
   /** The margin on every side, in millimetres: 10 by default. */
   marginMm?: number | undefined;
   /** How large the page is drawn, from 0.1 to 2: 1 by default. */
   scale?: number | undefined;
-  /** Whether to print background colours and pictures. */
+  /** Whether to print background colours and images. */
   background?: boolean | undefined;
   /** The pages to keep, such as `1-3, 5`: all by default. */
   pages?: string | undefined;
@@ -324,17 +339,17 @@ export interface PdfOptions extends CallOptions {
 
 /** The options of `pageTools`. */
 export interface PageToolsOptions extends CallOptions {
-  /** A part of the name that they must have. */
+  /** Only tools whose name contains this. */
   name?: string | undefined;
 }
 
 /** The options of `click`. */
 export interface ClickOptions extends ActionOptions {
-  /** Which button; the left if not given. */
+  /** The button: left by default. */
   button?: MouseButton | undefined;
   /** 2 for a double click, 3 for a triple one. */
   count?: number | undefined;
-  /** Keys to hold meanwhile. */
+  /** Keys to hold during the click. */
   modifiers?: readonly Modifier[] | undefined;
   /** Where in the element, as on a canvas. */
   position?: Position | undefined;
@@ -350,11 +365,11 @@ export interface HoverOptions extends ActionOptions {
 
 /** The options of `drag`. */
 export interface DragOptions extends ActionOptions {
-  /** Where in the target to take hold. */
+  /** Where in `target` to press the button. */
   position?: Position | undefined;
-  /** Where to let go, counted from `to`. It may lie outside that. */
+  /** Where to release the button, relative to `to`. It may be outside that element. */
   toPosition?: Position | undefined;
-  /** Points to pass on the way, counted from `target`. They may lie outside that. */
+  /** Points to pass through, relative to `target`. They may be outside that element. */
   via?: readonly Position[] | undefined;
   /** How long to keep the button down before moving, for a drag that starts with a long press. At most 5,000. */
   holdMs?: number | undefined;
@@ -366,53 +381,53 @@ export interface MouseDownOptions extends ActionOptions {
   target?: Target | undefined;
   /** Where in the element, as on a canvas. */
   position?: Position | undefined;
-  /** Which button; the left if not given. */
+  /** The button: left by default. */
   button?: MouseButton | undefined;
 }
 
 /** The options of `mouseMove`. */
 export interface MouseMoveOptions extends ActionOptions {
-  /** Where in the element. While a button is down, it may lie outside that. */
+  /** Where in the element. While a button is down, it may be outside the element. */
   position?: Position | undefined;
 }
 
 /** The options of `mouseUp`. */
 export interface MouseUpOptions extends ActionOptions {
-  /** Where to drag to first. Without it the button comes up where the pointer is. */
+  /** An element to drag to first. Without it, the button is released where the pointer is. */
   target?: Target | undefined;
-  /** Where in the element. It may lie outside that. */
+  /** Where in the element. It may be outside the element. */
   position?: Position | undefined;
 }
 
 /** The options of `fill`. */
 export interface FillOptions extends ActionOptions {
-  /** Whether to press Enter once the field has kept the text. The verdict is then about that. */
+  /** Whether to press Enter after the text is accepted. The verdict is then for the submit. */
   submit?: boolean | undefined;
 }
 
 /** The options of `fillForm`. */
 export interface FillFormOptions extends ActionOptions {
-  /** What to click once every field holds its value. The verdict is then about that. */
+  /** What to click once every field is filled. The verdict is then for that click. */
   submit?: Target | undefined;
 }
 
 /** The options of `typeText`. */
 export interface TypeTextOptions extends ActionOptions {
-  /** The field. Without it the keys go where the focus is. */
+  /** The field. Without it, the keys go to the focused element. */
   target?: Target | undefined;
 }
 
 /** The options of `replaceText`. */
 export interface ReplaceTextOptions extends ActionOptions {
-  /** Whether to replace them everywhere. Otherwise they must stand in one place only. */
+  /** Whether to replace every occurrence. Otherwise there must be exactly one. */
   all?: boolean | undefined;
 }
 
 /** The options of `paste`. */
 export interface PasteOptions extends ActionOptions {
-  /** The element to give the focus first. Without it the paste goes where the focus is. */
+  /** The element to focus first: by default the focused one. */
   target?: Target | undefined;
-  /** The same as HTML, for rich text. */
+  /** An HTML version of the text, for rich text editors. */
   html?: string | undefined;
 }
 
@@ -427,13 +442,13 @@ export interface UncheckOptions extends ActionOptions {}
 
 /** The options of `press`. */
 export interface PressOptions extends ActionOptions {
-  /** The element to give the focus first. Without it the keys go where the focus is. */
+  /** The element to focus first: by default the focused one. */
   target?: Target | undefined;
 }
 
 /** The options of `keyDown`. */
 export interface KeyDownOptions extends ActionOptions {
-  /** The element to give the focus first. Without it the key goes where the focus is. */
+  /** The element to focus first: by default the focused one. */
   target?: Target | undefined;
 }
 
@@ -442,25 +457,25 @@ export interface KeyUpOptions extends ActionOptions {}
 
 /** The options of `scroll`. */
 export interface ScrollOptions extends ActionOptions {
-  /** Which way; down if neither this nor a target is given. */
+  /** Which way: down by default, if there is no target. */
   direction?: Direction | undefined;
-  /** How far, in CSS pixels; most of a screen if not given. */
+  /** How far, in CSS pixels: most of a screen by default. */
   pixels?: number | undefined;
-  /** An element in the part to scroll, or the element to bring into view. */
+  /** An element in the area to scroll, or the one to bring into view. */
   target?: Target | undefined;
-  /** A text or an element to scroll on to, in a list that loads or draws as it is scrolled. */
+  /** Scroll until this text or element appears, in an infinite or virtual list. */
   until?: Target | undefined;
 }
 
 /** The options of `upload`. */
 export interface UploadOptions extends ActionOptions {
-  /** Whether to drop them on the target at once, with no click. */
+  /** Whether to drop them on the target without a click. */
   drop?: boolean | undefined;
 }
 
 /** The options of `dismissOverlays`. */
 export interface DismissOverlaysOptions extends CallOptions {
-  /** Whether to leave a banner standing that goes only by accepting. */
+  /** Whether to leave a banner open if accepting is the only way to close it. */
   neverAccept?: boolean | undefined;
 }
 
@@ -474,9 +489,9 @@ export interface ScriptOptions extends CallOptions {}
 export interface CallPageToolOptions extends ActionOptions {
   /** Its arguments, as a JSON object. */
   input?: Record<string, unknown> | undefined;
-  /** A part of the address of its frame, if the main frame's tool is not meant. */
+  /** Part of the URL of the tool's frame, if that is not the main frame. */
   frame?: string | undefined;
-  /** The budget of its output: 16,000 by default, and 0 for none. */
+  /** Size limit for the output: 16,000 by default, 0 for none. */
   maxChars?: number | undefined;
 }
 
@@ -488,11 +503,11 @@ export interface WaitForOptions extends CallOptions {
   gone?: Target | undefined;
   /** An element that the page shows. */
   visible?: Target | undefined;
-  /** A part of the address, or with `*` a pattern for all of it. */
+  /** Part of the URL, or with `*` a pattern for all of it. */
   url?: string | undefined;
-  /** For half a second nothing has loaded or changed, clocks and polling aside. */
+  /** Nothing has loaded or changed for half a second, except clocks and polling. */
   quiet?: boolean | undefined;
-  /** A time to let pass first. The deadline counts from its end. */
+  /** A time to wait first. The timeout starts after it. */
   timeMs?: number | undefined;
 }
 
@@ -504,15 +519,15 @@ export interface AssertThatOptions extends CallOptions {
   gone?: Target | undefined;
   /** An element that the page shows. */
   visible?: Target | undefined;
-  /** A part of the address, or with `*` a pattern for all of it. */
+  /** Part of the URL, or with `*` a pattern for all of it. */
   url?: string | undefined;
-  /** The element that `value`, `checked` and `enabled` are about. */
+  /** The element that `value`, `checked` and `enabled` apply to. */
   target?: Target | undefined;
-  /** What the target holds, the page's formatting aside; for a list, the option that is selected. */
+  /** The target's value, ignoring the page's formatting. For a list, the selected option. */
   value?: string | undefined;
-  /** Whether the target is ticked. */
+  /** Whether the target is checked. */
   checked?: boolean | undefined;
-  /** Whether the target can be used. */
+  /** Whether the target is enabled. */
   enabled?: boolean | undefined;
   /** A regular expression that a line of the page matches. */
   pattern?: string | undefined;
@@ -525,7 +540,7 @@ export interface TabsOptions extends CallOptions {}
 export interface NewTabOptions extends ActionOptions {
   /** A page to load in it, as `goto` would. */
   url?: string | undefined;
-  /** Whether it, and every tab that it opens, is read-only for as long as it lives. */
+  /** Whether this tab, and every tab that it opens, is read-only until it closes. */
   readOnly?: boolean | undefined;
 }
 
@@ -537,9 +552,9 @@ export interface CloseTabOptions extends CallOptions {}
 
 /** The options of `handleDialog`. */
 export interface HandleDialogOptions extends ActionOptions {
-  /** What to enter in a prompt. Without it, the prompt's own suggestion stands. */
+  /** What to enter in a `prompt()`. Without it, the default text is kept. */
   text?: string | undefined;
-  /** What it must ask, its numbers aside. If it asks anything else, it is left open. */
+  /** The message that the dialog must have, ignoring numbers. A dialog with another message is left open. */
   question?: string | undefined;
 }
 
@@ -548,28 +563,34 @@ export interface DownloadsOptions extends CallOptions {}
 
 /** The options of `saveDownload`. */
 export interface SaveDownloadOptions extends CallOptions {
-  /** A part of its name, to mean an earlier download. */
+  /** Part of a file name, to choose an earlier download. */
   name?: string | undefined;
 }
 
 /** The options of `apiCalls`. */
 export interface ApiCallsOptions extends CallOptions {
-  /** A part of the address that they must have. */
+  /** Only those whose URL contains this. */
   url?: string | undefined;
-  /** The method that they must have. */
+  /** Only those with this HTTP method. */
   method?: string | undefined;
-  /** A text that one of their bodies must hold, in any letter case. */
+  /** Only those whose request or response body contains this text, in any letter case. */
   contains?: string | undefined;
   /** Whether to list only those that failed. */
   failedOnly?: boolean | undefined;
   /** How many of the newest to list: 20 by default. */
   limit?: number | undefined;
-  /** The number of one call, to read it at length. */
+  /** The `number` of one call, to read more of its bodies. */
   call?: number | undefined;
-  /** The budget of each body: 400 by default, 16,000 with `call`, and 0 for none. */
+  /** Size limit for each body: 400 by default, 16,000 with `call`, 0 for none. */
   maxChars?: number | undefined;
-  /** Where in the bodies to read on, as a note gave it. */
+  /** Where to continue in the bodies: the `cursor` from a call's `notes`. */
   cursor?: number | undefined;
+}
+
+/** The options of `exportHar`. */
+export interface ExportHarOptions extends CallOptions {
+  /** A part of the URL that the requests must have. */
+  url?: string | undefined;
 }
 
 /** The options of `blockRequests`. */
@@ -584,21 +605,21 @@ export interface BlockRequestsOptions extends CallOptions {
 export interface MockRequestsOptions extends CallOptions {
   /** The method; any if not given. */
   method?: string | undefined;
-  /** How many requests to answer; all if not given. */
+  /** How many requests to mock; all if not given. */
   times?: number | undefined;
-  /** The answer's status: 200 by default. */
+  /** The response status: 200 by default. */
   status?: number | undefined;
-  /** The answer's headers. */
+  /** The response headers. */
   headers?: Record<string, string> | undefined;
-  /** The answer's body, as text. */
+  /** The response body, as text. */
   body?: string | undefined;
-  /** The answer's body, as a JSON value. */
+  /** The response body, as a JSON value. */
   json?: unknown | undefined;
 }
 
 /** The options of `clearRoutes`. */
 export interface ClearRoutesOptions extends CallOptions {
-  /** The very `url` that they were made with; all are removed if not given. */
+  /** Remove only the routes that were made with exactly this `url`. By default, all are removed. */
   url?: string | undefined;
 }
 
@@ -606,42 +627,45 @@ export interface ClearRoutesOptions extends CallOptions {
 export interface ApiOptions extends CallOptions {
   /** `GET` by default, or `POST` if there is a body. */
   method?: string | undefined;
-  /** Parameters for the address, as a JSON object. */
+  /** Query parameters, as a JSON object. */
   query?: Record<string, unknown> | undefined;
   /**
-   * What to send, as JSON. It goes as a form to a service that takes forms. Where your JSON would round a number,
-   * write `{"$exact_number": "DIGITS"}`.
+   * The request body, as JSON. It is form-encoded for a service that takes forms. For a number that your JSON
+   * library would round, write `{"$exact_number": "DIGITS"}`.
    */
   body?: unknown | undefined;
-  /** The key's secret: by default the one that is named as the service is. */
+  /** The name of the secret that has the API key: by default the service's name. */
   secret?: string | undefined;
-  /** To repeat a POST whose end is unknown: the key that its answer had. By default each call has a new one. */
+  /**
+   * To safely retry a POST whose outcome is unknown, pass the key from that call's result. By default each call
+   * gets a new key.
+   */
   idempotencyKey?: string | undefined;
-  /** The budget of the answer's body: 16,000 by default, and 0 for none. */
+  /** Size limit for the response body: 16,000 by default, 0 for none. */
   maxChars?: number | undefined;
 }
 
 /** The options of `apiDetect`. */
 export interface ApiDetectOptions extends CallOptions {
-  /** An address of the site: the tab's by default. */
+  /** A URL on the site: the tab's by default. */
   url?: string | undefined;
 }
 
 /** The options of `login`. */
 export interface LoginOptions extends ActionOptions {
-  /** Who to sign in as: by default the secret's own username. */
+  /** Who to log in as: by default the secret's username. */
   username?: string | undefined;
   /** The secret with the TOTP seed, in case a code is asked for. */
   totp?: string | undefined;
   /** A page to go to first. */
   url?: string | undefined;
-  /** The field for the username, if it is not found. */
+  /** The username field, if it is not found. */
   usernameField?: Target | undefined;
-  /** The field for the password, if it is not found. */
+  /** The password field, if it is not found. */
   passwordField?: Target | undefined;
-  /** The field for the code, if it is not found. */
+  /** The TOTP code field, if it is not found. */
   codeField?: Target | undefined;
-  /** The button that sends the form, if it is not found. */
+  /** The submit button, if it is not found. */
   submit?: Target | undefined;
 }
 
@@ -655,17 +679,17 @@ export interface VaultListOptions extends CallOptions {}
 export interface VaultCaptureOptions extends CallOptions {
   /** Whether it is a TOTP seed. */
   totp?: boolean | undefined;
-  /** The origins that may be given it: by default the page's, and that of the site's API. */
+  /** The origins that may receive it: by default the page's, and that of the site's API. */
   origins?: readonly string[] | undefined;
   /** The account that it belongs to. */
   username?: string | undefined;
-  /** A regular expression that finds it in the target's text, by its first group if it has one. */
+  /** A regular expression that finds the value in the target's text. If it has groups, the first is the value. */
   pattern?: string | undefined;
 }
 
 /** The options of `detectWall`. */
 export interface DetectWallOptions extends CallOptions {
-  /** Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`. */
+  /** Whether to wait until a person has cleared it, for up to 2 minutes or `timeout_ms`. */
   wait?: boolean | undefined;
 }
 
@@ -674,7 +698,7 @@ export interface HandOverOptions extends ActionOptions {}
 
 /** The options of `cloneProfile`. */
 export interface CloneProfileOptions extends CallOptions {
-  /** The folder of a Chrome profile, or the name of one of surehand's. By default, the user's only Chrome profile. */
+  /** The folder of a Chrome profile, or the name of a surehand profile. By default, the user's only Chrome profile. */
   source?: string | undefined;
 }
 
@@ -686,7 +710,10 @@ export interface ReleaseTabOptions extends CallOptions {}
 
 /** The options of `exportState`. */
 export interface ExportStateOptions extends CallOptions {
-  /** A file to write the state to, which is new or holds an older one. The answer then does not hold it. */
+  /**
+   * A file to write the state to, instead of returning it. An existing file is replaced only if it is a storage
+   * state.
+   */
   path?: string | undefined;
 }
 
@@ -694,19 +721,22 @@ export interface ExportStateOptions extends CallOptions {
 export interface ImportStateOptions extends CallOptions {
   /** The file to read the state from. */
   path?: string | undefined;
-  /** The state itself, in the place of `path`. */
+  /** The state itself, instead of `path`. */
   state?: unknown | undefined;
 }
 
 /** The options of `emulate`. */
 export interface EmulateOptions extends CallOptions {
-  /** A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`. */
+  /**
+   * A preset for the viewport, scale factor, mobile and touch options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+   * landscape` or `Desktop`.
+   */
   device?: string | undefined;
-  /** The size of the view, in CSS pixels. */
+  /** The viewport size, in CSS pixels. */
   viewport?: Viewport | undefined;
-  /** Device pixels to a CSS pixel. */
+  /** Device pixels per CSS pixel. */
   deviceScaleFactor?: number | undefined;
-  /** Whether pages are laid out as on a phone, by their viewport tag. */
+  /** Whether pages are laid out as on a phone, using their `viewport` meta tag. */
   isMobile?: boolean | undefined;
   /** Whether there is a touch screen. */
   hasTouch?: boolean | undefined;
@@ -716,41 +746,41 @@ export interface EmulateOptions extends CallOptions {
   timezoneId?: string | undefined;
   /** The colour scheme that the user prefers. */
   colorScheme?: ColorScheme | undefined;
-  /** The position, which every page is then allowed to read. */
+  /** The geolocation. Every page is then allowed to read it. */
   geolocation?: Geolocation | undefined;
-  /** All that every page is granted, such as `notifications` or `clipboard-read`. */
+  /** The full list of permissions to grant to every page, such as `notifications` or `clipboard-read`. */
   permissions?: readonly string[] | undefined;
-  /** Headers to add to each request to `header_origins`, in the place of earlier ones. */
+  /** Headers to add to each request to `header_origins`. They replace any earlier ones. */
   extraHttpHeaders?: Record<string, string> | undefined;
-  /** The origins that get those headers, or `*` for all; that of the tab's page if not given. */
+  /** The origins that get those headers, or `*` for all: by default the current page's origin. */
   headerOrigins?: readonly string[] | undefined;
-  /** A login for HTTP authentication. */
+  /** Credentials for HTTP authentication. */
   httpCredentials?: HttpCredentials | undefined;
-  /** Whether to undo all earlier emulation first, that of the session's options too. */
+  /** Whether to first undo all earlier emulation, including that from the session's options. */
   reset?: boolean | undefined;
 }
 
 /** The options of `recordStart`. */
 export interface RecordStartOptions extends CallOptions {
-  /** Whether to record what a person does in the browser's window too. A CDP client's steps are always recorded. */
+  /** Whether to also record what a person does in the browser's window. A CDP client's steps are always recorded. */
   watch?: boolean | undefined;
 }
 
 /** The options of `recordStop`. */
 export interface RecordStopOptions extends CallOptions {
-  /** More inputs, each a name and the value that it had in the recording: `{"customer":"Ada"}`. */
+  /** Extra inputs. Each is a name, and the value that it had in the recording: `{"customer":"Ada"}`. */
   inputs?: Record<string, string> | undefined;
-  /** What the procedure does, to find it by. */
+  /** What the procedure does. `procedure_search` searches this. */
   description?: string | undefined;
 }
 
 /** The options of `recordSave`. */
 export interface RecordSaveOptions extends CallOptions {
-  /** How many of the latest steps: by default all, of which 100 are kept. Each field of a form counts as one. */
+  /** How many of the latest steps to save: by default all, up to 100. Each field of a form is one step. */
   last?: number | undefined;
-  /** More inputs, each a name and the value that it had in the steps: `{"customer":"Ada"}`. */
+  /** Extra inputs. Each is a name, and the value that it had in the steps: `{"customer":"Ada"}`. */
   inputs?: Record<string, string> | undefined;
-  /** What the procedure does, to find it by. */
+  /** What the procedure does. `procedure_search` searches this. */
   description?: string | undefined;
 }
 
@@ -758,15 +788,18 @@ export interface RecordSaveOptions extends CallOptions {
 export interface ReplayOptions extends CallOptions {
   /** Values for its inputs, by name. */
   inputs?: Record<string, unknown> | undefined;
-  /** Whether to start although an earlier run with the same inputs may have been applied. That run is given up. */
+  /** Whether to start even though an earlier run with the same inputs may have taken effect. That run is abandoned. */
   anew?: boolean | undefined;
 }
 
 /** The options of `resume`. */
 export interface ResumeOptions extends CallOptions {
-  /** Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another `op`, a whole step. */
+  /**
+   * Fields to change in the stopped step, for this run only: `{"target":"e12"}`. With a different `op`, it
+   * replaces the whole step.
+   */
   step?: unknown | undefined;
-  /** Whether to go on after the stopped step, as it has been done or is not needed. */
+  /** Whether to skip the stopped step, because it is already done or is not needed. */
   skip?: boolean | undefined;
   /** Values for inputs that a run does not store, such as passwords. */
   inputs?: Record<string, unknown> | undefined;
@@ -776,13 +809,13 @@ export interface ResumeOptions extends CallOptions {
 export interface ProcedureSaveOptions extends CallOptions {
   /** Its text. */
   yaml?: string | undefined;
-  /** Instead, a file with its text, in a folder that may be uploaded from. */
+  /** A YAML file to read instead of `yaml`. It must be in a folder that uploads are allowed from. */
   path?: string | undefined;
 }
 
 /** The options of `procedureList`. */
 export interface ProcedureListOptions extends CallOptions {
-  /** The only site to list them for. */
+  /** List only the procedures for this site. */
   site?: string | undefined;
 }
 
@@ -802,33 +835,33 @@ export interface ProcedureDeleteOptions extends CallOptions {}
 export interface RememberOptions extends CallOptions {
   /** The note. */
   text?: string | undefined;
-  /** Instead of a note, an element. `key=…` then means it on this site. */
+  /** An element to save instead of a note. On this site, the target `key=…` then refers to it. */
   target?: Target | undefined;
-  /** A name for it. It takes the place of what had that name. */
+  /** A name for the note or target. It replaces any other with that name. */
   key?: string | undefined;
-  /** The site: by default that of the page. */
+  /** The site: by default the current page's. */
   site?: string | undefined;
-  /** Whether the note is for every site, and told at the start of a session. */
+  /** Whether the note applies to every site. It is then returned at the start of each session. */
   workspace?: boolean | undefined;
 }
 
 /** The options of `recall`. */
 export interface RecallOptions extends CallOptions {
-  /** What to search for. The best come first, by relevance, importance and recency. */
+  /** What to search for. Results are ranked by relevance, importance and recency. */
   query?: string | undefined;
-  /** The site: by default that of the page, or with no page every site. */
+  /** The site: by default the current page's, or every site if no page is open. */
   site?: string | undefined;
   /** Whether to look at every site. */
   allSites?: boolean | undefined;
-  /** The only kind to give. */
+  /** Return only this kind. */
   kind?: MemoKind | undefined;
-  /** The most to give: 5 of a search, and else 100. */
+  /** The most entries to return: by default 5 with `query`, and 100 without. */
   limit?: number | undefined;
 }
 
 /** The options of `forget`. */
 export interface ForgetOptions extends CallOptions {
-  /** The text of a note, or a part that no other has. */
+  /** The text of a note, or a part of it that matches no other note. */
   text?: string | undefined;
   /** The key of a note or a target. */
   key?: string | undefined;
@@ -836,9 +869,9 @@ export interface ForgetOptions extends CallOptions {
   id?: number | undefined;
   /** Whether to delete all notes, targets, episodes, lessons and rules of the site or the workspace. */
   all?: boolean | undefined;
-  /** The site: by default that of the page. */
+  /** The site: by default the current page's. */
   site?: string | undefined;
-  /** Whether it is the workspace's, and no site's. */
+  /** Whether to delete from the workspace's memory instead of a site's. */
   workspace?: boolean | undefined;
 }
 
@@ -846,7 +879,7 @@ export interface ForgetOptions extends CallOptions {
 export interface LoreSaveOptions extends CallOptions {
   /** Its title. */
   title?: string | undefined;
-  /** More words to find it by. */
+  /** Extra keywords for search. */
   tags?: readonly string[] | undefined;
 }
 
@@ -855,7 +888,7 @@ export interface LoreListOptions extends CallOptions {}
 
 /** The options of `loreSearch`. */
 export interface LoreSearchOptions extends CallOptions {
-  /** The most to give: 5 by default. */
+  /** The most entries to return: 5 by default. */
   limit?: number | undefined;
 }
 
@@ -867,11 +900,11 @@ export interface LoreDeleteOptions extends CallOptions {}
 
 /** The options of `learn`. */
 export interface LearnOptions extends CallOptions {
-  /** Whether it only tells what happened. */
+  /** Whether this is an episode, which only records what happened, and not a lesson. */
   episode?: boolean | undefined;
   /** From 0 to 1: 0.5 by default. */
   importance?: number | undefined;
-  /** The site: by default that of the page. */
+  /** The site: by default the current page's. */
   site?: string | undefined;
   /** Whether it is for every site. */
   workspace?: boolean | undefined;
@@ -879,13 +912,13 @@ export interface LearnOptions extends CallOptions {
 
 /** The options of `advise`. */
 export interface AdviseOptions extends CallOptions {
-  /** The site: by default that of the page. */
+  /** The site: by default the current page's. */
   site?: string | undefined;
 }
 
 /** The options of `synthesize`. */
 export interface SynthesizeOptions extends CallOptions {
-  /** The only site to do it for. */
+  /** Do this only for this site. */
   site?: string | undefined;
 }
 
@@ -894,9 +927,9 @@ export interface MemoryStatsOptions extends CallOptions {}
 
 /** The options of `searchHistory`. */
 export interface SearchHistoryOptions extends CallOptions {
-  /** Words that must all be in a page's title or address, in any letter case. */
+  /** Words that must all be in a page's title or URL, in any letter case. */
   query?: string | undefined;
-  /** The most to give: 20 by default. */
+  /** The most entries to return: 20 by default. */
   limit?: number | undefined;
 }
 
@@ -908,9 +941,9 @@ export interface TraceListOptions extends CallOptions {}
 
 /** The options of `report`. */
 export interface ReportOptions extends CallOptions {
-  /** A new file to write. Without it, HTML goes into the trace's folder, and the others are given as text. */
+  /** A new file to write. Without it, HTML is saved in the trace's folder, and other formats are returned as text. */
   path?: string | undefined;
-  /** The format: by default that of the file's ending, or else `html`. */
+  /** The format: by default from the file's extension, or else `html`. */
   format?: ReportFormat | undefined;
   /** The trace: by default the session's own, or else the latest. */
   trace?: string | undefined;
@@ -918,7 +951,7 @@ export interface ReportOptions extends CallOptions {
 
 /** The options of `explain`. */
 export interface ExplainOptions extends CallOptions {
-  /** The step's number, as a report gives it: by default the last that sent input. */
+  /** The step's number in the report: by default the last step that sent input. */
   step?: number | undefined;
   /** The trace: by default the session's own, or else the latest. */
   trace?: string | undefined;
@@ -942,29 +975,32 @@ export interface CollectEvidenceOptions extends CallOptions {
   template?: NoteTemplate | undefined;
   /** The note's title: by default the page's. */
   title?: string | undefined;
-  /** Where to make its folder: by default in `SUREHAND_HOME/evidence`. */
+  /** Where to create the folder: by default in `SUREHAND_HOME/evidence`. */
   folder?: string | undefined;
 }
 
 /** The options of `monitor`. */
 export interface MonitorOptions extends CallOptions {
-  /** A page to load for each look, in a read-only tab of its own. Without it, the current page is watched as it is. */
+  /**
+   * A page to load for each check, in a separate read-only tab. Without it, the current page is watched without
+   * reloading.
+   */
   url?: string | undefined;
   /** A text to wait for. */
   text?: string | undefined;
-  /** A text or an element to see go. */
+  /** A text or an element that should disappear. */
   gone?: Target | undefined;
-  /** An element whose text to watch: for any change, or with `above` or `below` for its number. */
+  /** An element to watch. Any change to its text triggers, unless `above` or `below` is set. */
   target?: Target | undefined;
-  /** What the number must rise above. */
+  /** Trigger when the number in `target` is above this. */
   above?: number | undefined;
-  /** What the number must fall below. */
+  /** Trigger when the number in `target` is below this. */
   below?: number | undefined;
-  /** The pause between two looks: 10,000 by default, and 100 at the least. */
+  /** The time between checks: 10,000 by default, and at least 100. */
   intervalMs?: number | undefined;
-  /** How long to watch: 10 minutes by default, and a day at the most. */
+  /** How long to watch: 10 minutes by default, and at most a day. */
   maxMs?: number | undefined;
-  /** Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`. */
+  /** Where to create the evidence folder: by default in `SUREHAND_HOME/evidence`. */
   folder?: string | undefined;
 }
 
@@ -972,25 +1008,25 @@ export interface MonitorOptions extends CallOptions {
 export interface ResearchDefineOptions extends CallOptions {
   /** The names of its columns: by default claim, source_url, publisher, date, screenshot, status and old_claim. */
   columns?: readonly string[] | undefined;
-  /** The column that tells its rows apart: by default `source_url` of those, or else the first. */
+  /** The column that identifies a row: `source_url` with the default columns, and otherwise the first. */
   key?: string | undefined;
 }
 
 /** The options of `researchCapture`. */
 export interface ResearchCaptureOptions extends CallOptions {
-  /** How much of its text to give: 8,000 by default, and 0 for all. All of it is kept. */
+  /** How much of the text to return: 8,000 by default, 0 for all. All of it is saved. */
   maxChars?: number | undefined;
 }
 
 /** The options of `researchUpsert`. */
 export interface ResearchUpsertOptions extends CallOptions {
-  /** How it stands: by default as the check of its claim and the baseline say. */
+  /** The row's status. By default it comes from checking the claim and comparing with the baseline. */
   status?: RowStatus | undefined;
 }
 
 /** The options of `researchDiff`. */
 export interface ResearchDiffOptions extends CallOptions {
-  /** Whether the rows as they are then become the baseline. */
+  /** Whether to make the current rows the new baseline afterwards. */
   promote?: boolean | undefined;
 }
 
@@ -1005,13 +1041,13 @@ export interface ResearchGetOptions extends CallOptions {}
 
 /** The options of `researchDelete`. */
 export interface ResearchDeleteOptions extends CallOptions {
-  /** The key of the only row to delete. */
+  /** Delete only the row with this key. */
   key?: string | undefined;
 }
 
 /** The options of `run`. */
 export interface RunOptions extends CallOptions {
-  /** The page to begin at: by default the one that is open. */
+  /** The page to start on: by default the current one. */
   url?: string | undefined;
   /** The most steps that the model may take: 50 by default, and at most 500. */
   maxSteps?: number | undefined;
@@ -1019,39 +1055,39 @@ export interface RunOptions extends CallOptions {
   maxTokens?: number | undefined;
   /** A JSON Schema for the data to return, as `value`. */
   schema?: Record<string, unknown> | undefined;
-  /** Whether to use no procedure, and save none. */
+  /** Whether to neither replay a saved procedure nor save a new one. */
   fresh?: boolean | undefined;
 }
 
 /** The options of `journal`. */
 export interface JournalOptions extends CallOptions {
-  /** The one run to give, with its steps. */
+  /** The id of one run to return, with its steps. */
   run?: string | undefined;
-  /** The most runs to give: 20 by default. */
+  /** The most runs to return: 20 by default. */
   limit?: number | undefined;
 }
 
 /** The options of `see`. */
 export interface SeeOptions extends CallOptions {
-  /** An element to show alone. */
+  /** An element to capture alone. */
   target?: Target | undefined;
-  /** Whether to show the whole page, and not only what is in view. */
+  /** Whether to capture the whole page instead of the viewport. */
   fullPage?: boolean | undefined;
   /** Whether to number the controls, so that the answer can name a target such as `mark=3`. */
   marks?: boolean | undefined;
-  /** Whether to ask the thinking model. */
+  /** Whether to use `vision_thinking_model`. */
   thinking?: boolean | undefined;
 }
 
 /** The options of `vision`. */
 export interface VisionOptions extends CallOptions {
-  /** Whether to ask the thinking model. */
+  /** Whether to use `vision_thinking_model`. */
   thinking?: boolean | undefined;
 }
 
 /** The options of `eval`. */
 export interface EvalOptions extends CallOptions {
-  /** What to call the function with. Pass data here, and never as a part of the script. */
+  /** The function's argument. Pass data here, and never by building it into the script. */
   arg?: unknown | undefined;
 }
 
@@ -1065,7 +1101,7 @@ export interface ConsoleOptions extends CallOptions {
 
 /** The options of `network`. */
 export interface NetworkOptions extends CallOptions {
-  /** A part of the address that they must have. */
+  /** Only those whose URL contains this. */
   url?: string | undefined;
   /** Whether to list only those that failed. */
   failedOnly?: boolean | undefined;
@@ -1092,13 +1128,13 @@ export interface StatusOptions extends CallOptions {}
 
 /** Each event, with its data. */
 export interface Events {
-  /** A call has been answered. The steps of a job come first, each as a call of its own. */
+  /** A call has returned. Each step of a job is also reported as a call, before the job itself. */
   call: CallEvent;
-  /** A tab has a new address. */
+  /** A tab's URL has changed. */
   navigation: TabEvent;
   /** A page has logged or thrown something. */
   console: ConsoleEvent;
-  /** A request for a document or to an API has been answered, or has failed. */
+  /** A request for a document or to an API has got a response, or has failed. */
   response: ResponseEvent;
   /** A native dialog has opened. */
   dialog: DialogEvent;
@@ -1112,7 +1148,7 @@ export interface Events {
   crash: TabEvent;
   /** A person is being asked to approve an action. */
   approval: ApprovalRequest;
-  /** A long call, such as `monitor`, tells how it is getting on. */
+  /** A long call, such as `monitor`, reports its progress. */
   progress: ProgressEvent;
   /**
    * The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
@@ -1121,17 +1157,17 @@ export interface Events {
   missed: MissedEvent;
 }
 
-/** What a field should hold after an action. */
+/** The value that a field should have after an action. */
 export interface ExpectedValue {
   /** The field. */
   target: Target;
-  /** Its value, the page's formatting aside; for a list, the option that is selected. */
+  /** Its value, ignoring the page's formatting. For a list, the selected option. */
   text: string;
 }
 
 /**
  * An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40,
- * key=…, a visible name, label or text, or an object, which is never guessed at.
+ * key=…, or a visible name, label or text. It can also be an object, whose values are never parsed as notation.
  */
 export type Target = string | TargetFields;
 
@@ -1152,11 +1188,11 @@ export interface TargetFields {
   role?: string | undefined;
   /** With `role`: the element's name. */
   name?: string | undefined;
-  /** With `role` and `name`: the nearest heading above the element, or an empty text for none. */
+  /** With `role` and `name`: the nearest heading above the element, or an empty string for none. */
   under?: string | undefined;
-  /** With `role` and `name`: whole texts of the element's row, card, dialog or box. */
+  /** With `role` and `name`: complete texts in the element's row, card, dialog or box. */
   near?: readonly string[] | undefined;
-  /** With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it. */
+  /** With `role` and `name`: like `under` and `near`, but a text is ignored once it is no longer on the page. */
   around?: readonly string[] | undefined;
   /** The value of `data-testid`, `data-test-id` or `data-test`. */
   testId?: string | undefined;
@@ -1164,15 +1200,15 @@ export interface TargetFields {
   row?: string | undefined;
   /** With `row`: the header of the cell's column. */
   column?: string | undefined;
-  /** A number that `screenshot` drew on a picture. */
+  /** A number that `screenshot` drew with `marks`. */
   mark?: number | undefined;
-  /** The key under which `remember` keeps a target for the page's site. */
+  /** The key of a target that `remember` saved for the page's site. */
   key?: string | undefined;
   /** CSS pixels from the left of the viewport. */
   x?: number | undefined;
   /** CSS pixels from the top of the viewport. */
   y?: number | undefined;
-  /** Whether `text` or `name` must match whole and in the same letter case. */
+  /** Whether `text` or `name` must match in full, including letter case. */
   exact?: boolean | undefined;
   /** Which of several equally good matches, from 0. */
   nth?: number | undefined;
@@ -1186,7 +1222,7 @@ export interface TargetFields {
 export interface ExpectedRequest {
   /** Its method; any if not given. */
   method?: string | undefined;
-  /** Its address, matched as an expected `url` is. */
+  /** Its URL, matched in the same way as `expect.url`. */
   url?: string | undefined;
   /** Its status; any below 400 if not given. */
   status?: number | undefined;
@@ -1203,9 +1239,9 @@ export type DialogAnswer = 'accept' | 'dismiss';
 /**
  * A part of a snapshot.
  *
- * - `changes`: The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or
+ * - `changes`: The lines added (`+`), removed (`-`), or changed or moved (`~`) since the tab's last snapshot or
  * observe.
- * - `controls`: The lines with something to operate, and those of dialogs and messages.
+ * - `controls`: The lines with a control, plus dialogs and messages.
  */
 export type SnapshotPart = 'changes' | 'controls';
 
@@ -1219,9 +1255,9 @@ export interface PageText {
   nextCursor?: number;
 }
 
-/** The lines that hold a text. */
+/** The lines that contain a text. */
 export interface Found {
-  /** The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`. */
+  /** The first `limit` of them, in snapshot notation. Each is followed by the rest of its card, as `(with: …)`. */
   lines: string[];
   /** How many there are. */
   count: number;
@@ -1237,17 +1273,17 @@ export interface Description {
   name: string;
   /** Its tag. */
   tag: string;
-  /** What it holds, if it is a field. A password reads `(hidden)`. */
+  /** Its value, if it is a field. A password is `(hidden)`. */
   value?: string;
-  /** Whether it is ticked, if it can be. */
+  /** Whether it is checked, if it is checkable. */
   checked?: boolean;
   /** Its states, as a snapshot writes them. */
   states: string[];
-  /** Whether it is drawn. */
+  /** Whether it is visible. */
   visible: boolean;
   /** Its box in its frame's viewport. */
   bounds: Bounds;
-  /** Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`. */
+  /** Its `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`, where present. */
   attributes: Record<string, string>;
 }
 
@@ -1278,47 +1314,47 @@ export interface Content {
   title: string;
   /** For `markdown`: the text. */
   markdown: string;
-  /** For `rows`: each table, and each run of records. */
+  /** For `rows`: each table, and each list of repeated records. */
   tables: Table[];
   /** For `links`: each link, once. */
   links: Link[];
-  /** With `schema`, instead: the data. */
+  /** With `schema`: the extracted data, instead of the other fields. */
   value?: unknown;
-  /** The `cursor` that gives the rest, if some was left out. */
+  /** If the result was truncated, the `cursor` to get the rest. */
   nextCursor?: number;
 }
 
-/** A table, or a run of repeated records such as cards. */
+/** A table, or a list of repeated records such as cards. */
 export interface Table {
   /** Its caption, or else the heading before it. */
   title: string;
   /** The name of each column, unless it has no headers. */
   columns: string[];
-  /** The text of each row's cells, where one that spans several places is in each. */
+  /** The text of each row's cells. A cell that spans several rows or columns is repeated in each. */
   rows: string[][];
-  /** If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text. */
+  /** If cells have links: the URL of each cell's first link, or an empty string. It has the same shape as `rows`. */
   urls: string[][];
 }
 
 /** A link. */
 export interface Link {
-  /** Its words, or else its name. */
+  /** Its text, or else its accessible name. */
   text: string;
-  /** Its absolute address. */
+  /** Its absolute URL. */
   url: string;
 }
 
 /** The HTML of a page or an element. */
 export interface Markup {
-  /** As much of it as the budget allows. */
+  /** The HTML, up to `max_chars`. */
   html: string;
-  /** The `cursor` that gives the rest, if some was left out. */
+  /** If the result was truncated, the `cursor` to get the rest. */
   nextCursor?: number;
 }
 
 /** The elements that match a selector. */
 export interface Matches {
-  /** The first of them, with the main frame's before those of other frames. */
+  /** The first `limit` of them, starting with those in the main frame. */
   elements: MatchedElement[];
   /** How many there are. */
   count: number;
@@ -1330,59 +1366,59 @@ export interface MatchedElement {
   ref: string;
   /** Its tag. */
   tag: string;
-  /** The first 300 characters that it shows, or that it holds if it is hidden. */
+  /** The first 300 characters of its visible text, or of its text content if it is hidden. */
   text: string;
   /** Whether a person could not see it. */
   hidden: boolean;
-  /** Those that it has of the attributes that were asked for, as the page wrote them. */
+  /** The requested attributes that it has, with their raw values. */
   attributes: Record<string, string>;
 }
 
-/** A target that has been tried, and found its element and no other. */
+/** A target that has been tested, and matches only its element. */
 export interface ProposedLocator {
-  /** The target, as a string that every operation takes. */
+  /** The target, as a string that you can pass to any operation. */
   target: string;
-  /** What it rests on. */
+  /** What it is based on. */
   basis: LocatorBasis;
 }
 
 /**
- * What a proposed target rests on, from the most stable to the least.
+ * What a proposed target is based on, from the most stable to the least.
  *
  * - `test_id`: The element's test id.
  * - `role`: Its role and name.
- * - `scope`: One of those, within a row, card, form, landmark or frame.
+ * - `scope`: A test id, or a role and name, within a row, card, form, landmark or frame.
  * - `attribute`: Its `id`, `name` or `href`.
  * - `text`: Its text.
- * - `position`: Its place in the tree, which a change of layout or order may give to another element.
+ * - `position`: Its position in the DOM. After a change of layout or order, this may match another element.
  */
 export type LocatorBasis = 'test_id' | 'role' | 'scope' | 'attribute' | 'text' | 'position';
 
 /**
- * A kind of picture file.
+ * An image format.
  *
- * - `png`: Exact.
+ * - `png`: Lossless.
  * - `jpeg`: Smaller where the page has photographs.
  */
 export type ImageFormat = 'png' | 'jpeg';
 
-/** A picture. */
+/** An image. */
 export interface Image {
   /** Its format: `image/png` or `image/jpeg`. */
   mimeType: string;
-  /** Its file. */
+  /** The contents of the image file. */
   bytes: Buffer;
   /** Its left edge, in CSS pixels from the left of the viewport. */
   x: number;
   /** Its top edge, in CSS pixels from the top of the viewport. */
   y: number;
-  /** How many of its pixels make a CSS pixel. */
+  /** Image pixels per CSS pixel. */
   scale: number;
   /** The legend of the marks that are drawn on it. */
   marks: Mark[];
 }
 
-/** A numbered control on a picture. */
+/** A numbered control in a screenshot. */
 export interface Mark {
   /** Its number, which is a target: `mark=3`. */
   mark: number;
@@ -1408,7 +1444,7 @@ export type Paper = 'a3' | 'a4' | 'a5' | 'letter' | 'legal' | 'tabloid';
 
 /** A PDF. */
 export interface PdfFile {
-  /** Its file. */
+  /** The contents of the PDF file. */
   bytes: Buffer;
   /** Where it was saved, if it was. */
   path?: string;
@@ -1422,7 +1458,7 @@ export interface PageToolList {
 
 /** A tool, as its page describes it. */
 export interface PageTool {
-  /** What `call_page_tool` takes to mean it. */
+  /** Its name, to pass to `call_page_tool`. */
   name: string;
   /** What the page says that it does. */
   description: string;
@@ -1430,16 +1466,16 @@ export interface PageTool {
   inputSchema?: unknown;
   /** Whether the page says that it changes nothing. */
   readOnly: boolean;
-  /** The address of its frame, if that is not the main one. */
+  /** The URL of its frame, if that is not the main one. */
   frame?: string;
 }
 
 /**
  * A button of the mouse.
  *
- * - `left`: The usual one.
- * - `right`: The one for a context menu.
- * - `middle`: The wheel.
+ * - `left`: The primary button.
+ * - `right`: The button that opens a context menu.
+ * - `middle`: The wheel button.
  */
 export type MouseButton = 'left' | 'right' | 'middle';
 
@@ -1466,11 +1502,11 @@ export interface Position {
 export interface Field {
   /** The field. */
   target: Target;
-  /** The text that it should hold. */
+  /** The text to fill in. */
   text?: string | undefined;
-  /** The option, or the options, that it should have selected. */
+  /** The option or options to select. */
   option?: OptionNames | undefined;
-  /** Whether it should be ticked. */
+  /** Whether it should be checked. */
   checked?: boolean | undefined;
 }
 
@@ -1491,7 +1527,7 @@ export interface Step {
   verdict: Verdict;
   /** Why. */
   reason: string;
-  /** What it returned, as on the wire. */
+  /** The data that it returned, as in the wire protocol. */
   data?: unknown;
 }
 
@@ -1502,9 +1538,10 @@ export interface Step {
  * settled.
  * - `changed`: The action caused a change that a person would notice, or a write that the app accepted.
  * - `observed`: The call only read.
- * - `no_effect`: The input arrived and nothing came of it.
+ * - `no_effect`: The input reached the page, but nothing was sent and nothing changed.
  * - `failed`: The page refused, undid or altered the action, or the expectation does not hold.
- * - `unsettled`: Input was sent and its end is unknown. It may have landed, so do not repeat it blindly.
+ * - `unsettled`: The input was sent, and the outcome is unknown. It may have taken effect, so check before you
+ * retry.
  * - `not_done`: No input was sent.
  */
 export type Verdict = 'verified' | 'changed' | 'observed' | 'no_effect' | 'failed' | 'unsettled' | 'not_done';
@@ -1528,7 +1565,7 @@ export interface Scripted {
   value: unknown;
   /** Its calls in order, without their data. */
   steps: Step[];
-  /** The steps that were not ok and that it went on from. The first step is 1. */
+  /** The numbers of the steps that were not ok, but after which the script continued. The first step is 1. */
   caught: number[];
   /** What it logged. */
   log: string[];
@@ -1536,9 +1573,9 @@ export interface Scripted {
   screenshot?: Image;
 }
 
-/** What a page's tool gave. It is the page's word, and no proof. */
+/** What a page's tool returned. It comes from the page, and does not prove that the tool worked. */
 export interface PageToolOutput {
-  /** Its value, if it gave one; over the budget, the start of its JSON text. */
+  /** Its return value, if any. Over `max_chars`, it is the start of the JSON text. */
   output?: unknown;
   /** Whether it was over `max_chars`, and was cut. */
   truncated: boolean;
@@ -1552,13 +1589,13 @@ export interface TabList {
 
 /** A tab. */
 export interface TabInfo {
-  /** What `tab` takes to mean it, such as `t2`. */
+  /** Its id, such as `t2`, to pass as `tab`. */
   id: string;
-  /** Its address. */
+  /** Its URL. */
   url: string;
   /** Its title. */
   title: string;
-  /** Whether calls that name no tab go to it. */
+  /** Whether it is the current tab, which calls use by default. */
   current: boolean;
   /** Whether it, or the tab that opened it, was opened as read-only. */
   readOnly: boolean;
@@ -1578,7 +1615,7 @@ export interface Download {
   url: string;
   /** How far it has got. */
   state: DownloadState;
-  /** Where it is, once it is whole. It stays there when the session ends. */
+  /** The file's path, once it is complete. The file stays there when the session ends. */
   path?: string;
 }
 
@@ -1586,8 +1623,8 @@ export interface Download {
  * How far a download has got.
  *
  * - `in_progress`: It is still arriving.
- * - `completed`: It is whole.
- * - `failed`: It broke off.
+ * - `completed`: It has finished.
+ * - `failed`: It was interrupted.
  */
 export type DownloadState = 'in_progress' | 'completed' | 'failed';
 
@@ -1605,13 +1642,13 @@ export interface ApiCallList {
   calls: ApiCall[];
 }
 
-/** One API call. Its headers are never given. */
+/** One API call. Its headers are never included. */
 export interface ApiCall {
-  /** What `call` takes to mean it. */
+  /** Its number, to pass as `call`. */
   number: number;
-  /** Its method and address, and how it ended. */
+  /** Its method and URL, and how it ended. */
   request: Request;
-  /** The media type of the answer. */
+  /** The media type of the response. */
   contentType?: string;
   /** What was sent. */
   requestBody?: string;
@@ -1621,43 +1658,51 @@ export interface ApiCall {
   notes: string[];
 }
 
-/** A request, and how it ended. With neither status nor error, it has not. */
+/** A request and its result. If it has neither `status` nor `error`, it is still in progress. */
 export interface Request {
   /** Its method. */
   method: string;
-  /** Its address. */
+  /** Its URL. */
   url: string;
-  /** Where it was sent on to. The status is then that address's. */
+  /** The URL that it was redirected to. `status` is then from that URL. */
   redirectedTo?: string;
-  /** The HTTP status of the answer. */
+  /** The HTTP status of the response. */
   status?: number;
-  /** A network error, or the refusal that the answer held. */
+  /** A network error, or the error that the response reported. */
   error?: string;
   /** Whether a mock answered it, and not the server. */
   mocked: boolean;
-  /** Whether the policy kept it from leaving. */
+  /** Whether the policy blocked it. */
   blocked: boolean;
 }
 
-/** What a service answered. */
+/** A HAR file. */
+export interface HarFile {
+  /** Where it was saved. */
+  path: string;
+  /** How many requests it holds. Each redirect counts as one. */
+  entries: number;
+}
+
+/** A service's HTTP response. */
 export interface ApiAnswer {
   /** Its HTTP status. */
   status: number;
-  /** Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded. */
+  /** Its body, parsed if it is JSON. Over `max_chars`, it is the start of the text. Numbers are never rounded. */
   body?: unknown;
   /** Whether it was over `max_chars`, and was cut. */
   truncated: boolean;
-  /** Those of its headers that say where or when to go on: `link`, `location` and `retry-after`. */
+  /** Its `link`, `location` and `retry-after` headers, if it has them. */
   headers: Record<string, string>;
 }
 
 /** A site's API. It is empty if none is known. */
 export interface DetectedApi {
-  /** What `api` takes to mean it. */
+  /** Its name, to pass to `api`. */
   service?: string;
-  /** The address that its paths start from. */
+  /** Its base URL. */
   url?: string;
-  /** The address of its documentation. */
+  /** The URL of its documentation. */
   docs?: string;
   /** The names of the secrets that are bound to it. */
   secrets: string[];
@@ -1673,26 +1718,26 @@ export interface SecretList {
 export interface SecretInfo {
   /** Its name. */
   name: string;
-  /** The origins that may be given it. */
+  /** The origins that may receive it. */
   origins: string[];
   /** The account that it belongs to. */
   username?: string;
-  /** Whether it is the seed of one-time codes. */
+  /** Whether it is a TOTP seed. */
   totp: boolean;
 }
 
-/** What stands before a page. */
+/** What blocks a page. */
 export interface WallFound {
   /** The wall, if there is one. */
   wall?: Wall;
 }
 
 /**
- * Something that stands between the caller and the page.
+ * Something that blocks access to the page.
  *
  * - `login`: The site asks for a login.
- * - `captcha`: The site asks for proof that a person is there.
- * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
+ * - `captcha`: The site shows a CAPTCHA.
+ * - `abuse`: The site reports too many requests, or suspects abuse.
  */
 export type Wall = 'login' | 'captcha' | 'abuse';
 
@@ -1702,7 +1747,7 @@ export interface ExportedState {
   state?: unknown;
 }
 
-/** The size of a view, in CSS pixels. */
+/** A viewport size, in CSS pixels. */
 export interface Viewport {
   /** Its width. */
   width: number;
@@ -1728,13 +1773,13 @@ export interface Geolocation {
   accuracy?: number | undefined;
 }
 
-/** A login for HTTP authentication, which only one origin is given. */
+/** Credentials for HTTP authentication, which are sent to only one origin. */
 export interface HttpCredentials {
   /** The user's name. */
   username: string;
   /** The password. */
   password: string;
-  /** The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given. */
+  /** The origin that may ask for them, such as `https://example.com`: by default the current page's origin. */
   origin?: string | undefined;
 }
 
@@ -1744,9 +1789,9 @@ export interface Recorded {
   procedure: ProcedureInfo;
   /** Its text. */
   yaml: string;
-  /** The calls that could not be made steps, each with why. */
+  /** The calls that could not be saved as steps, each with the reason. */
   leftOut: string[];
-  /** What else to know of it. */
+  /** Other remarks about the recording. */
   remarks: string[];
 }
 
@@ -1758,7 +1803,7 @@ export interface ProcedureInfo {
   description: string;
   /** The sites that it goes to. */
   sites: string[];
-  /** What `replay` takes for it. */
+  /** The inputs to pass to `replay`. */
   inputs: ProcedureInput[];
   /** How its runs have gone. */
   health: Health;
@@ -1770,13 +1815,13 @@ export interface ProcedureInput {
   name: string;
   /** Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`. */
   kind: string;
-  /** Its value if none is given. Without this, one must be. */
+  /** Its default value. An input with no default is required. */
   defaultValue?: unknown;
   /** What it is for. */
   description: string;
 }
 
-/** How the runs of a procedure have gone since its steps last changed. */
+/** The results of a procedure's runs since its steps last changed. */
 export interface Health {
   /** Draft or trusted. */
   status: Standing;
@@ -1786,7 +1831,7 @@ export interface Health {
   mended: number;
   /** How often a run has stopped. */
   stops: number;
-  /** How many runs in a row have needed no healing and no patch. */
+  /** How many runs in a row have needed no healing and no changed step. */
   cleanRuns: number;
   /** When the last run ended, in RFC 3339. */
   lastRun?: string;
@@ -1795,10 +1840,10 @@ export interface Health {
 }
 
 /**
- * How far a procedure has proved itself.
+ * How reliable a procedure has been.
  *
- * - `draft`: It has yet to. It can be replayed all the same.
- * - `trusted`: Its last three runs needed no healing and no patch.
+ * - `draft`: It is not trusted yet, but can still be replayed.
+ * - `trusted`: Its last three runs needed no healing and no changed step.
  */
 export type Standing = 'draft' | 'trusted';
 
@@ -1808,7 +1853,7 @@ export interface Replayed {
   steps: Step[];
   /** The procedure's outputs, if it reached its end. */
   outputs: Record<string, unknown>;
-  /** Where it stopped, if it did not. */
+  /** Where it stopped, if it did not reach its end. */
   stopped?: Stop;
   /** The procedure's health, with this run. */
   health: Health;
@@ -1824,11 +1869,11 @@ export interface Stop {
   request?: unknown;
   /** Why it stopped. */
   reason: string;
-  /** Whether the step may have had its effect, so that `resume` will not simply run it again. */
+  /** Whether the step may have taken effect. If so, `resume` will not simply run it again. */
   mayHaveLanded: boolean;
   /** The page as it is now. */
   snapshot: string;
-  /** What `resume` takes. */
+  /** The handle to pass to `resume`. */
   handle: string;
 }
 
@@ -1846,11 +1891,11 @@ export interface ProcedureText {
   yaml: string;
   /** Its file. */
   path: string;
-  /** What it is, unless it is broken. */
+  /** Its summary, unless the file is invalid. */
   procedure?: ProcedureInfo;
   /** What is wrong with it, if it is. */
   problem?: string;
-  /** What `resume` takes for each of its runs that has not ended. */
+  /** The handles of its unfinished runs, to pass to `resume`. */
   handles: string[];
 }
 
@@ -1878,7 +1923,7 @@ export interface Program {
  * - `target`: An element under a key.
  * - `lore`: A longer text, for any site.
  * - `procedure`: A job that can be replayed.
- * - `rule`: What a lesson has said several times.
+ * - `rule`: A lesson that has been learnt several times.
  * - `lesson`: What to do or avoid next time.
  * - `episode`: Something that happened.
  */
@@ -1886,9 +1931,9 @@ export type MemoKind = 'note' | 'target' | 'lore' | 'procedure' | 'rule' | 'less
 
 /** Things that are remembered. They are notes, not instructions. */
 export interface Memos {
-  /** The things. */
+  /** The entries. */
   entries: Memo[];
-  /** Files that could not be read, and other limits on the answer. */
+  /** Files that could not be read, and other reasons why the result may be incomplete. */
   problems: string[];
 }
 
@@ -1896,23 +1941,23 @@ export interface Memos {
 export interface Memo {
   /** What it is. */
   kind: MemoKind;
-  /** Its words; for a target, a string that every operation takes. */
+  /** Its text. For a target, this is a string that you can pass to any operation. */
   text: string;
   /** The site that it is about, if it is about one. */
   site?: string;
   /** The key of a note or a target, or the name of lore or a procedure. */
   key?: string;
-  /** What `forget` takes to mean an episode, a lesson or a rule. */
+  /** For an episode, a lesson or a rule: the id to pass to `forget`. */
   id?: number;
 }
 
-/** A text of the lore. */
+/** A saved Markdown text. */
 export interface Lore {
   /** Its Markdown, without the front matter. */
   text: string;
   /** Its title. */
   title?: string;
-  /** More words to find it by. */
+  /** Extra keywords for search. */
   tags: string[];
 }
 
@@ -1936,13 +1981,16 @@ export interface HistoryEntries {
 
 /** A page of the history. */
 export interface HistoryEntry {
-  /** Its address. */
+  /** Its URL. */
   url: string;
   /** Its title. */
   title: string;
   /** How often it was visited. The last seconds' visits may not be counted yet. */
   visits: number;
-  /** When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down. */
+  /**
+   * The time of the last visit, in RFC 3339. It is missing for an open page that the browser has not yet saved in
+   * its history.
+   */
   lastVisit?: string;
 }
 
@@ -1969,9 +2017,9 @@ export interface TraceInfo {
 /**
  * A format of a report.
  *
- * - `html`: One page that needs nothing else, with the pictures in it.
- * - `markdown`: Text, without pictures.
- * - `json`: For a program. It names the pictures' files.
+ * - `html`: A self-contained page, with the screenshots embedded.
+ * - `markdown`: Text, without screenshots.
+ * - `json`: For a program. It has the file names of the screenshots.
  */
 export type ReportFormat = 'html' | 'markdown' | 'json';
 
@@ -1991,20 +2039,20 @@ export interface Explanation {
   trace: string;
   /** The step's number. */
   step: number;
-  /** For a person. */
+  /** The explanation, as text for a person. */
   text: string;
   /** All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release. */
   observation?: unknown;
 }
 
 /**
- * What a bundle is for, which decides what its note picks out and asks.
+ * What the evidence is for. This decides what its note highlights, and which questions it asks.
  *
- * - `ci-triage`: A failed build: the lines that speak of failure.
+ * - `ci-triage`: A failed build: the lines that mention a failure.
  * - `pr-packet`: A pull request: its reviews and checks.
- * - `qa`: A test of a page: its messages and faulty fields.
- * - `flag-audit`: Feature flags: each switch, and how it stands.
- * - `incident`: An outage: the lines that speak of one.
+ * - `qa`: A test of a page: its messages and invalid fields.
+ * - `flag-audit`: Feature flags: each switch and its state.
+ * - `incident`: An outage: the lines that mention one.
  * - `generic`: Any page: its headings.
  */
 export type NoteTemplate = 'ci-triage' | 'pr-packet' | 'qa' | 'flag-audit' | 'incident' | 'generic';
@@ -2015,7 +2063,7 @@ export interface Bundle {
   folder: string;
   /** Its files, as its `manifest.json` lists them. */
   files: BundleFile[];
-  /** The parts that could not be had, each with why. */
+  /** The parts that could not be collected, each with the reason. */
   missing: string[];
 }
 
@@ -2031,17 +2079,17 @@ export interface BundleFile {
 
 /** What a monitor saw. */
 export interface Watched {
-  /** Whether what it waited for came to be so. */
+  /** Whether the condition was met. */
   triggered: boolean;
-  /** How often it looked. */
+  /** How many times it checked the page. */
   looks: number;
-  /** At how many of those the page was out of order. */
+  /** How many of those checks found the page down or broken. */
   outages: number;
-  /** The target's text at the first look. */
+  /** The target's text at the first check. */
   before?: string;
-  /** The same at the last. */
+  /** The target's text at the last check. */
   after?: string;
-  /** Of the page at the trigger. */
+  /** The evidence that was saved when the condition was met. */
   evidence?: Bundle;
 }
 
@@ -2051,33 +2099,33 @@ export interface ResearchTable {
   table: string;
   /** The names of its columns. */
   columns: string[];
-  /** The column that tells its rows apart. */
+  /** The column that identifies a row. */
   key: string;
   /** How many rows it has. */
   rowCount: number;
   /** Whether it has a baseline. */
   hasBaseline: boolean;
-  /** From `research_get`, its rows. */
+  /** Its rows. Only `research_get` returns them. */
   rows: ResearchRow[];
 }
 
 /** A row of a table. */
 export interface ResearchRow {
-  /** Its cell in the key's column. */
+  /** Its value in the key column. */
   key: string;
-  /** How it stands. */
+  /** Its status. */
   status: RowStatus;
-  /** Its cells, by their columns. */
+  /** Its cells, by column name. */
   cells: Record<string, string>;
 }
 
 /**
- * How a row stands.
+ * The status of a row.
  *
- * - `verified`: Its source bears it out.
+ * - `verified`: Its source supports it.
  * - `changed`: It differs from the baseline.
  * - `missing`: Its source no longer has it.
- * - `needs-review`: Nothing has borne it out.
+ * - `needs-review`: Nothing has confirmed it yet.
  */
 export type RowStatus = 'verified' | 'changed' | 'missing' | 'needs-review';
 
@@ -2085,36 +2133,36 @@ export type RowStatus = 'verified' | 'changed' | 'missing' | 'needs-review';
 export interface Capture {
   /** Its text. */
   text: string;
-  /** Its picture, unless the page did not load well. */
+  /** Its screenshot, unless the page did not load well. */
   screenshot?: string;
 }
 
-/** How a table differs from its baseline. With none, every row is new. */
+/** How a table differs from its baseline. If there is no baseline, every row is new. */
 export interface Drift {
-  /** Rows with other cells than before. */
+  /** Rows whose cells differ from the baseline. */
   changed: ChangedRow[];
   /** Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them. */
   missing: ResearchRow[];
   /** Rows that the baseline lacks. */
   new: ResearchRow[];
-  /** The keys of the rows that have not been written since the baseline, and of which no capture says anything. */
+  /** The keys of rows that have been neither written nor checked against a capture since the baseline. */
   unchecked: string[];
 }
 
-/** A row with other cells than the baseline has. */
+/** A row whose cells differ from the baseline. */
 export interface ChangedRow {
   /** Its key. */
   key: string;
-  /** The cells that differ, as they were. */
+  /** The old values of the cells that differ. */
   before: Record<string, string>;
-  /** The same, as they are. */
+  /** Their new values. */
   after: Record<string, string>;
 }
 
 /**
  * A format of a table.
  *
- * - `csv`: For a spreadsheet. A cell that it would take for a formula begins with `'`.
+ * - `csv`: For a spreadsheet. A cell that looks like a formula is prefixed with `'`.
  * - `markdown`: A table of GitHub's Markdown.
  */
 export type TableFormat = 'csv' | 'markdown';
@@ -2135,7 +2183,7 @@ export interface ResearchTables {
 
 /** What a run did. */
 export interface RunRecord {
-  /** What `journal` knows it by. */
+  /** Its id, to pass to `journal`. */
   id: string;
   /** When it began, in RFC 3339. */
   began: string;
@@ -2149,7 +2197,7 @@ export interface RunRecord {
   answer?: string;
   /** If it is done: the data that `schema` asked for. */
   value?: unknown;
-  /** If it is done: what the engine found to be so on the page. */
+  /** If it is done: the evidence that surehand confirmed on the page. */
   evidence: string[];
   /** The procedure that it replayed, or was saved as. */
   procedure?: string;
@@ -2162,15 +2210,16 @@ export interface RunRecord {
 /**
  * How a run ended. Only `done` is ok.
  *
- * - `done`: The validator agreed and the evidence held, or the procedure of such a run reached its end.
- * - `unproven`: The model claimed that it was done, and that could not be shown.
+ * - `done`: The validator agreed and the evidence was confirmed, or a procedure saved from such a run replayed
+ * to its end.
+ * - `unproven`: The model claimed success, but that could not be confirmed.
  * - `gave_up`: The model said that it could not be done.
- * - `stuck`: New plans brought it no further.
+ * - `stuck`: It made no progress, even with new plans.
  * - `out_of_steps`: It reached `max_steps`.
- * - `out_of_time`: It reached its deadline.
+ * - `out_of_time`: It timed out.
  * - `out_of_tokens`: It reached `max_tokens`.
- * - `needs_human`: A wall stands in the way that is for a person to clear.
- * - `denied`: A step needed a person's approval, and had none.
+ * - `needs_human`: A login form, a CAPTCHA or an abuse notice blocks it, and a person must clear that.
+ * - `denied`: A step needed a person's approval, and did not get it.
  * - `broken`: A model, the browser or a procedure failed.
  * - `cancelled`: Its caller cancelled it.
  */
@@ -2187,9 +2236,9 @@ export type Ending =
   | 'broken'
   | 'cancelled';
 
-/** What was spent on models. Where a server counts no tokens, four bytes are taken for one. */
+/** Model usage. If a server does not report tokens, they are estimated at one for every four bytes. */
 export interface Usage {
-  /** How many answers were given. */
+  /** How many replies the models gave. */
   calls: number;
   /** The tokens that were sent. */
   inputTokens: number;
@@ -2205,13 +2254,13 @@ export interface RunRecords {
   problems: string[];
 }
 
-/** What a model says of a picture. Nothing has checked it. */
+/** A vision model's answer about an image. It has not been verified. */
 export interface Sight {
   /** Its answer. */
   text: string;
   /** The model that gave it. */
   model: string;
-  /** Whether the session had the answer already, for this picture, prompt and model. */
+  /** Whether the answer came from the session's cache for this image, prompt and model. */
   cached: boolean;
   /** The legend of the marks. */
   marks: Mark[];
@@ -2219,7 +2268,7 @@ export interface Sight {
   usage: Usage;
 }
 
-/** What a script gave. */
+/** What a script returned. */
 export interface Evaluated {
   /** Its value as JSON: null for `undefined`, and a string for a date or a node. */
   value: unknown;
@@ -2277,7 +2326,10 @@ export interface WatchedStep {
   verify: Verify;
 }
 
-/** What a call did, from the page's real state. Its `Display` is the compact form for a person or a model. */
+/**
+ * The verify block: what a call did, according to the page and the network. Printing it gives a compact text for
+ * a person or a model.
+ */
 export interface Verify {
   /** How the call ended. */
   verdict: Verdict;
@@ -2285,21 +2337,24 @@ export interface Verify {
   reason: string;
   /** The ids of the rules that decided the verdict of an action. */
   because: string[];
-  /** The tab's address, unless the call needed no page. */
+  /** The tab's URL, unless the call needed no page. */
   url?: string;
   /** How long the call took. */
   elapsedMs: number;
-  /** The page's title, when the address has changed. */
+  /** The page's title, when the URL has changed. */
   title?: string;
-  /** The address before the action, if it has changed. */
+  /** The URL before the action, if it has changed. */
   navigatedFrom?: string;
   /** Each thing that the caller expected. */
   expectations: Expectation[];
-  /** Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause. */
+  /**
+   * Snapshot lines that were added (`+`), removed (`-`) or changed (`~`). `?` marks a change that may have another
+   * cause than the action.
+   */
   changes: string[];
   /** Alerts, toasts, field errors and the browser's own validation. */
   messages: Message[];
-  /** The requests that the action made, but for those that failed. */
+  /** The requests that the action made, except those that failed. */
   requests: Request[];
   /** The action's requests that failed, and any that the policy has blocked since the last call. */
   failedRequests: Request[];
@@ -2313,21 +2368,21 @@ export interface Verify {
   openedTabs: TabInfo[];
   /** Downloads that the action started. */
   downloads: Download[];
-  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
+  /** The element that was used, if the target or its `within` matched only part of a name. */
   matched?: string;
   /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
   healed: Healed[];
-  /** What stands between the caller and the page. */
+  /** What blocks the page: a login form, a CAPTCHA or an abuse notice. */
   wall?: Wall;
   /** Why the action was risky, if it was. */
   risk?: Risk;
-  /** Work that was still running, and limits on what could be seen. */
+  /** Work that was still running, and anything that surehand could not observe. */
   pending: string[];
-  /** What went wrong after the previous call had answered. */
+  /** Failures that happened after the previous call had returned. */
   late: string[];
   /** What a person has changed since the previous call, by taking over in the live view. */
   meanwhile: string[];
-  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
+  /** Notes from memory, at the start of a session and when it first reads a site. They are notes, not instructions. */
   notes: string[];
 }
 
@@ -2343,11 +2398,11 @@ export interface Expectation {
   alreadyTrue: boolean;
 }
 
-/** Something that the page told its user. */
+/** A message that the page showed to its user. */
 export interface Message {
-  /** Its words. */
+  /** Its text. */
   text: string;
-  /** Whether it is good or bad news. */
+  /** Whether it reports an error or a success. */
   tone: Tone;
   /** The name of the field that it is about. */
   field?: string;
@@ -2356,9 +2411,9 @@ export interface Message {
 /**
  * The tone of a message, from its class, colour, icon and words together.
  *
- * - `error`: Bad news.
- * - `success`: Good news.
- * - `unknown`: Neither, or it cannot be told.
+ * - `error`: It reports an error.
+ * - `success`: It reports a success.
+ * - `unknown`: Neither, or it is unclear.
  */
 export type Tone = 'error' | 'success' | 'unknown';
 
@@ -2366,11 +2421,11 @@ export type Tone = 'error' | 'success' | 'unknown';
 export interface Stream {
   /** Which kind it is. */
   kind: StreamKind;
-  /** Its address, without the query. */
+  /** Its URL, without the query string. */
   url: string;
   /** How many messages the action sent. */
   sent: number;
-  /** How many came afterwards. */
+  /** How many messages were received afterwards. */
   received: number;
   /** Whether it is closed now. */
   closed: boolean;
@@ -2388,7 +2443,7 @@ export type StreamKind = 'socket' | 'events';
 export interface Dialog {
   /** Which kind it is. */
   kind: DialogKind;
-  /** Its words. */
+  /** Its text. */
   message: string;
   /** How it was answered. Without this it is still open, for `handle_dialog`. */
   answer?: DialogAnswer;
@@ -2397,10 +2452,10 @@ export interface Dialog {
 /**
  * The kinds of native dialog.
  *
- * - `alert`: A statement.
- * - `confirm`: A question.
- * - `prompt`: A question that takes a text.
- * - `beforeunload`: The question whether to leave the page.
+ * - `alert`: From `alert()`.
+ * - `confirm`: From `confirm()`.
+ * - `prompt`: From `prompt()`.
+ * - `beforeunload`: The prompt before leaving the page.
  */
 export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
@@ -2433,10 +2488,10 @@ export interface Risk {
  * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
  * - `keyword`: It has one of `risky_words`.
  * - `eval`: It runs the caller's script.
- * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
- * needs approval in every mode.
+ * - `secret`: It sends a secret to an origin that the secret is not bound to, or uploads a credentials file.
+ * This needs approval in every mode.
  * - `marked`: A procedure marks the step as risky.
- * - `unknown`: It sends a write that is not known to be an everyday one.
+ * - `unknown`: It sends a write that is not known to be routine.
  */
 export type RiskKind =
   'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
@@ -2452,7 +2507,7 @@ export interface Fault {
 /**
  * A kind of fault.
  *
- * - `lost_write`: A write failed, was refused, or got no answer.
+ * - `lost_write`: A write failed, was refused, or got no response.
  * - `script_error`: The page's own script threw.
  */
 export type FaultKind = 'lost_write' | 'script_error';
@@ -2465,7 +2520,7 @@ export interface SessionStatus {
   browser?: string;
   /** The open tabs. */
   tabs: TabInfo[];
-  /** The native question that blocks the tab. */
+  /** The native dialog that blocks the tab. */
   dialog?: Dialog;
   /** The policy in force, from the file, the environment and the options together. */
   policy: Policy;
@@ -2476,14 +2531,14 @@ export interface SessionStatus {
  * environment say.
  */
 export interface Policy {
-  /** Whether edits are refused, and no write leaves the browser. */
+  /** Whether to refuse edits, and block every write request. */
   readOnly?: boolean;
   /**
-   * The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+   * URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
    * `https://example.com/api/*\/query`.
    */
   readOnlyAllow?: string[];
-  /** What becomes of a risky action: `flag` by default. */
+  /** How to handle a risky action: `flag` by default. */
   approvals?: ApprovalMode;
   /** Domains on which all input is risky, besides the built-in banks and payment sites. */
   askDomains?: string[];
@@ -2493,24 +2548,24 @@ export interface Policy {
   allowDomains?: string[];
   /** Domains that no request may go to, each with its subdomains. */
   denyDomains?: string[];
-  /** Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default. */
+  /** Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default. */
   allowSchemes?: string[];
   /** Whether keys that close a tab or the browser may be pressed: not by default. */
   allowClosingKeys?: boolean;
   /** The folders that files may be uploaded from: the working folder by default. */
   uploadFolders?: string[];
-  /** Whether a password field takes only a secret from the vault. */
+  /** Whether password fields can be filled only with secrets from the vault. */
   vaultOnlyPasswords?: boolean;
   /** The most actions in any minute: no limit by default. Reads never count. */
   actionsPerMinute?: number;
-  /** The same for each tab. */
+  /** The most actions in any minute, for each tab. */
   tabActionsPerMinute?: number;
   /** How quickly actions follow each other: `fast` by default. */
   pace?: Pace;
 }
 
 /**
- * What becomes of a risky action.
+ * How to handle a risky action.
  *
  * - `off`: It goes ahead unmarked.
  * - `flag`: It goes ahead, and its verify block has `risk`.
@@ -2529,7 +2584,7 @@ export type Pace = 'fast' | 'slow' | 'human';
 
 /** Why a call did not succeed, and what to do about it. */
 export interface ErrorInfo {
-  /** The kind of fault. */
+  /** The kind of error. */
   code: ErrorCode;
   /** What happened. */
   message: string;
@@ -2545,13 +2600,13 @@ export interface ErrorInfo {
  * - `invalid_request`: The request is malformed, or names an unknown operation, field, key or selector.
  * - `not_found`: Nothing matches the target, or there is no such tab, option, dialog or history entry.
  * - `ambiguous`: Several elements match the target equally well.
- * - `stale`: The element that the ref stood for is gone, and no single other one has its identity.
+ * - `stale`: The ref's element is gone or has changed, and could not be found again with certainty.
  * - `not_visible`: The element is there, but a person could not see it.
- * - `covered`: Something else would receive the input.
+ * - `covered`: Another element would receive the input.
  * - `disabled`: The element is disabled.
- * - `not_editable`: The element takes no such input, or is read-only.
+ * - `not_editable`: The element does not accept this kind of input, or is read-only.
  * - `dialog_open`: A native dialog blocks the page.
- * - `timeout`: The deadline passed.
+ * - `timeout`: The call timed out.
  * - `crashed`: The tab or the browser died.
  * - `browser_not_found`: No browser is installed where surehand looked.
  * - `launch_failed`: The browser was found but did not start.
@@ -2559,22 +2614,22 @@ export interface ErrorInfo {
  * - `script_error`: The code given to `eval` or `script` threw, or cannot be run.
  * - `read_only`: The session or the tab is read-only.
  * - `denied`: The policy forbids it, or no person approved it.
- * - `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.
- * - `needs_human`: A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to
- * clear.
- * - `invalid_config`: An option, an environment variable or `config.toml` is wrong. The session does nothing.
- * - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
- * - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
- * - `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
+ * - `rate_limited`: There have been too many actions. `retry_after_ms` says how long to wait.
+ * - `needs_human`: A person must clear a CAPTCHA, an abuse notice or a login step.
+ * - `invalid_config`: An option, an environment variable or `config.toml` is invalid. No call can run until it
+ * is corrected.
+ * - `vault_unavailable`: The vault is locked, damaged or missing, or a secret's source returned nothing.
+ * - `storage`: One of surehand's own files, such as the audit log, cannot be read or written.
+ * - `invalid_file`: A procedure or a memory file is malformed. The message gives the line.
  * - `unreachable`: A service's API, or a model's, cannot be reached.
- * - `no_model`: No model is set, or its name, address or key is missing or wrong.
+ * - `no_model`: No model is set, or its name, URL or key is missing or wrong.
  * - `model_failed`: The model refused the request, or gave no answer that could be used.
- * - `limit_exceeded`: The input is past a stated limit.
+ * - `limit_exceeded`: The input exceeds a documented limit.
  * - `profile_locked`: Another session, or a browser, has the profile open.
- * - `unsupported`: surehand cannot do this here.
+ * - `unsupported`: The operation is not supported in this build, browser or situation.
  * - `cancelled`: The call was cancelled.
  * - `closed`: The session is closed.
- * - `protocol`: The browser refused a command, or answered in a way that surehand does not understand.
+ * - `protocol`: The browser refused a CDP command, or sent a response that surehand does not understand.
  * - `internal`: surehand has a bug: it panicked.
  * - `not_ok`: The call was carried out and its verdict is not ok. Only the strict, typed methods return this.
  */
@@ -2617,15 +2672,15 @@ export type ErrorCode =
 /**
  * How clicks and keys reach a page.
  *
- * - `protocol`: Through the browser, whichever window is in front.
- * - `os`: By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-
- * input`.
+ * - `protocol`: Through the Chrome DevTools Protocol. The window need not be in front.
+ * - `os`: Through the operating system's pointer and keyboard. The window must be in front. It needs the feature
+ * `os-input`.
  */
 export type InputKind = 'protocol' | 'os';
 
 /** A proxy for all of the browser's requests. */
 export interface Proxy {
-  /** Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`. */
+  /** Its URL, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`. */
   server: string;
   /** Hosts to reach directly, with commas between, such as `localhost, .example.com`. */
   bypass?: string | undefined;
@@ -2645,58 +2700,58 @@ export type VaultKind = 'keychain' | 'file';
 
 /** A secret that is kept outside the vault. It has exactly one of `env`, `command` and `value`. */
 export interface SecretSource {
-  /** The origins that may be given it. */
+  /** The origins that may receive it. */
   origins: readonly string[];
   /** The environment variable that holds it. */
   env?: string | undefined;
   /** A program that prints it, and that program's arguments. No shell is used. */
   command?: readonly string[] | undefined;
-  /** The secret itself. `config.toml` does not take this. */
+  /** The secret itself. It cannot be set in `config.toml`. */
   value?: string | undefined;
   /** The account that it belongs to. */
   username?: string | undefined;
-  /** Whether it is the seed of one-time codes. */
+  /** Whether it is a TOTP seed. */
   totp?: boolean | undefined;
 }
 
 /** A service's official API. */
 export interface Service {
-  /** The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin only. */
+  /** The base URL, such as `https://git.example/api/v1`. The key is sent only to this origin. */
   url: string;
-  /** The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default. */
+  /** The header that carries the key, with `{key}` as a placeholder: `Authorization: Bearer {key}` by default. */
   auth?: string | undefined;
   /** Headers that every call has. */
   headers?: Record<string, string> | undefined;
-  /** The domains of its web pages, by which `api_detect` knows it. */
+  /** The domains of its web pages, which `api_detect` uses to recognize it. */
   sites?: readonly string[] | undefined;
-  /** The address of its documentation. */
+  /** The URL of its documentation. */
   docs?: string | undefined;
-  /** Whether it takes a body as a form, and not as JSON. */
+  /** Whether request bodies are form-encoded instead of JSON. */
   form?: boolean | undefined;
-  /** The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`. */
+  /** The header for an idempotency key, which makes a POST safe to repeat, such as `Idempotency-Key`. */
   idempotencyHeader?: string | undefined;
-  /** The only paths at which it heeds that header, if not every path does. */
+  /** The paths that support that header, if not all do. */
   idempotentPaths?: readonly string[] | undefined;
 }
 
-/** Where an app's API is, and how it says no. */
+/** Where an app's API is, and how it reports errors. */
 export interface App {
   /** Origins on other sites that are the app's own API, such as `https://api.example.net`. */
   apiOrigins?: readonly string[] | undefined;
   /**
-   * A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
-   * null, false, empty or one of `ok_values`.
+   * A JSON Pointer, such as `/fault/text`. A response with a value there is a refusal, unless the value is null,
+   * false, empty or one of `ok_values`.
    */
   errorPointer?: string | undefined;
   /** The values at `error_pointer` that mean success, such as `0` or `OK`. */
   okValues?: readonly string[] | undefined;
 }
 
-/** A call and its answer, without its parameters or data. */
+/** A call and its result, without its parameters or data. */
 export interface CallEvent {
   /** Its operation. */
   op: string;
-  /** The element that it was about. */
+  /** The element that it acted on. */
   subject?: string;
   /** Whether it is a step that surehand only watched, and did not send. */
   watched: boolean;
@@ -2708,11 +2763,11 @@ export interface CallEvent {
   verify: Verify;
 }
 
-/** News of a tab. */
+/** An event about a tab. */
 export interface TabEvent {
   /** The tab, such as `t2`. */
   tab: string;
-  /** Its address. */
+  /** Its URL. */
   url: string;
 }
 
@@ -2726,7 +2781,7 @@ export interface ConsoleEvent {
   text: string;
 }
 
-/** A request that has been answered, or has failed. */
+/** A request that has got a response, or has failed. */
 export interface ResponseEvent {
   /** The tab, such as `t2`. */
   tab: string;
@@ -2750,7 +2805,7 @@ export interface DownloadEvent {
   download: Download;
 }
 
-/** What a person is asked to approve. Its words come from the page, so show them as plain text. */
+/** What a person is asked to approve. Its text comes from the page, so show it as plain text. */
 export interface ApprovalRequest {
   /** Its number in this session. */
   id: number;
@@ -2758,13 +2813,13 @@ export interface ApprovalRequest {
   risk: Risk;
   /** What would be done, such as `click button "Pay now"`. */
   action: string;
-  /** The address of the page, if there is one. */
+  /** The URL of the page, if there is one. */
   url?: string;
-  /** Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand. */
+  /** Where it would be sent, such as `POST https://shop.example/orders`, if that is known in advance. */
   destination?: string;
   /** What would be sent. Secrets are masked. */
   fields: SentField[];
-  /** Whether it can be approved for this control on this site from now on. */
+  /** Whether a person can approve it permanently, for this control on this site. */
   canLast: boolean;
   /** All of this as lines for a person. */
   text: string;
@@ -2778,11 +2833,11 @@ export interface SentField {
   value: string;
 }
 
-/** News of a call that is still running. */
+/** The progress of a call that is still running. */
 export interface ProgressEvent {
   /** Its operation. */
   op: string;
-  /** How it is getting on. */
+  /** A description of its progress. */
   message: string;
 }
 
@@ -2795,19 +2850,19 @@ export interface MissedEvent {
 /**
  * The API that tool definitions are written for.
  *
- * - `openai`: OpenAI's Chat Completions, and the many servers that follow it.
+ * - `openai`: OpenAI's Chat Completions API, and the many servers that are compatible with it.
  * - `openai_responses`: OpenAI's Responses.
  * - `anthropic`: Anthropic's Messages.
  */
 export type ToolFormat = 'openai' | 'openai_responses' | 'anthropic';
 
-/** The answer to a model's tool call. */
+/** The result of a model's tool call. */
 export interface ToolResult {
   /** Whether the verdict is ok. If not, mark the result as an error for the model. */
   ok: boolean;
-  /** What to tell the model: the verdict first, then what changed or was read. */
+  /** The text to send to the model: the verdict first, then what changed or was read. */
   text: string;
-  /** The picture that the call took, to pass on as an image. */
+  /** The screenshot that the call took, to pass on as an image. */
   image?: Image;
   /** Why the call could not be carried out, or was cut short. */
   error?: ErrorInfo;

@@ -42,6 +42,7 @@ from .types import (
     Files,
     Found,
     Geolocation,
+    HarFile,
     HistoryEntries,
     HttpCredentials,
     Image,
@@ -128,6 +129,9 @@ class _Common(Base):
         tools: Sequence[str] | None = None,
         storage_state: str | os.PathLike[str] | None = None,
         proxy: Proxy | None = None,
+        ca_certificates: str | os.PathLike[str] | None = None,
+        extensions: Sequence[str | os.PathLike[str]] | None = None,
+        init_scripts: Sequence[str | os.PathLike[str]] | None = None,
         home: str | os.PathLike[str] | None = None,
         vault: VaultKind | None = None,
         vault_passphrase: str | None = None,
@@ -187,99 +191,105 @@ class _Common(Base):
         """Makes a session. Its browser starts when it is first needed.
 
         Args:
-            browser: The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
-            browser_args: More flags for the browser.
+            browser: The browser's executable. By default `SUREHAND_BROWSER`, or else the first one
+                found.
+            browser_args: Extra command-line flags for the browser.
             headless: Whether the browser runs without a window. It does by default.
-            profile: The name of a profile that keeps its logins when the session ends. Without it the
-                profile is a throwaway.
-            attach: A running browser to use: its HTTP or WebSocket address, `auto` for the user's own,
+            profile: The name of a profile that keeps its logins when the session ends. Without it, the
+                profile is temporary.
+            attach: A running browser to use: its HTTP or WebSocket CDP URL, `auto` for the user's own,
                 or `extension`.
-            attach_headers: Headers for that address, such as a remote browser's key.
-            input: How clicks and keys reach the page: by the browser's `protocol`, by default.
-            timeout_ms: The deadline of a call that names none: 10 s by default.
-            strict: Whether the typed methods turn an outcome that is not ok into an error. They do by
+            attach_headers: Headers for the `attach` URL, such as a remote browser's API key.
+            input: How clicks and keys reach the page: `protocol` by default.
+            timeout_ms: The default timeout of a call: 10 s unless set.
+            strict: Whether the typed methods raise an error when a verdict is not ok. They do by
                 default.
-            tools: More tools for `tools` and `call` than the default ones: groups, single operations,
-                or `all`. `eval` must be named.
+            tools: Tools to add to the default ones for `tools` and `call`: groups, single operations,
+                or `all`. `eval` is added only by its own name.
             storage_state: A file of cookies and local storage to start with, as `export_state` or
                 Playwright writes it.
             proxy: A proxy for all requests.
+            ca_certificates: A PEM file of certificate authorities to trust beside the public ones, in
+                the browser and in `api`.
+            extensions: Folders of unpacked extensions to load into the browser.
+            init_scripts: JavaScript files to run in every page and frame, before its own scripts.
             home: The folder of `config.toml`, the vault and the audit log. The policy in
-                `SUREHAND_HOME` holds all the same.
+                `SUREHAND_HOME` still applies.
             vault: Where the vault is kept: `keychain` by default.
-            vault_passphrase: The passphrase of a vault in a file. `config.toml` does not take this.
+            vault_passphrase: The passphrase of a file vault. It cannot be set in `config.toml`.
             secrets: Secrets that are kept outside the vault, by name.
             services: More services for `api`, by name.
-            apps: Where each app's API is and how it says no, by the origin of the app's pages.
+            apps: Where each app's API is and how it reports errors, by the origin of the app's pages.
             approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
-            trace: Whether each call is kept in a trace, with a picture, for `report`. By default only
-                those by MCP are.
-            view: Whether a person can watch, approve and take over in a web page, which `view_url`
-                gives. `false` forbids it.
-            view_port: The port of 127.0.0.1 for that page. By default, or if this one is taken, it is
-                any free port.
-            memory: Whether the session keeps by itself what worked on a site, and is told the notes in
-                memory. It does by default.
-            embeddings_base_url: For recall by meaning: the base address of an OpenAI-compatible API
+            trace: Whether to record each call and a screenshot in a trace, for `report`. By default
+                this is on only for MCP.
+            view: Whether to serve the live view, where a person can watch, approve and take over.
+                `view_url` returns its URL. `false` forbids it.
+            view_port: The live view's port on 127.0.0.1. By default, or if this port is taken, any free
+                port is used.
+            memory: Whether the session automatically remembers what worked on a site, and returns saved
+                notes. It does by default.
+            embeddings_base_url: For semantic search of memory: the base URL of an OpenAI-compatible API
                 with `/embeddings`.
-            embeddings_model: The model to ask that API for.
+            embeddings_model: The embedding model to use with that API.
             embeddings_api_key: The key of that API, if it needs one.
-            embeddings_folder: For recall by meaning on this machine: the folder of a sentence model. It
-                needs the feature `local-embeddings`.
-            llm_model: The language model, as `provider:name`; or with `llm_base_url`, as that server
-                names it.
-            llm_base_url: The base address of an OpenAI-compatible API, such as
-                `http://localhost:8000/v1`.
-            llm_api_key: Its key: by default the provider's usual variable, then the secret that is
-                named as the provider is.
-            llm_tool_calls: Whether the model takes tools, or must answer in JSON. By default that is
-                found out.
+            embeddings_folder: For local semantic search of memory: the folder of a sentence embedding
+                model. It needs the feature `local-embeddings`.
+            llm_model: The language model, as `provider:name`. With `llm_base_url`, give only the name
+                that the server uses.
+            llm_base_url: The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+            llm_api_key: The model's API key: by default the provider's usual environment variable, or
+                else the secret with the provider's name.
+            llm_tool_calls: Whether the model supports tool calls. If not, it is asked to reply in JSON.
+                By default this is detected.
             llm_reply_tokens: The most tokens in one reply: by default the server's own limit.
-            planner_model: Another model to plan a run.
-            navigator_model: Another model to choose a run's steps.
-            validator_model: Another model to judge whether a run has reached its goal.
-            vision_model: The model that is shown pictures: `glm`, `local`, `provider:name`, or a name
-                at `vision_base_url`.
-            vision_base_url: The base address of an OpenAI-compatible API for pictures.
-            vision_api_key: Its key, with the defaults of `llm_api_key`.
-            vision_thinking_model: A model for hard pictures, which also stands in while the first is
+            planner_model: A separate model for planning a run.
+            navigator_model: A separate model for choosing a run's steps.
+            validator_model: A separate model for judging whether a run has reached its goal.
+            vision_model: The vision model: `glm`, `local`, `provider:name`, or a model name at
+                `vision_base_url`.
+            vision_base_url: The base URL of an OpenAI-compatible API for the vision model.
+            vision_api_key: The vision model's API key. It has the same defaults as `llm_api_key`.
+            vision_thinking_model: A model for difficult images. It is also used while `vision_model` is
                 rate limited.
-            local_ports: The loopback ports at which `local` looks: by default those of Ollama, LM
-                Studio and llama.cpp.
-            read_only: Whether edits are refused, and no write leaves the browser.
-            read_only_allow: The addresses at which a POST or a socket only reads, and so passes in
-                read-only mode: `/search`, `https://example.com/api/*/query`.
-            approvals: What becomes of a risky action: `flag` by default.
+            local_ports: The loopback ports that the provider `local` tries: by default those of Ollama,
+                LM Studio and llama.cpp.
+            read_only: Whether to refuse edits, and block every write request.
+            read_only_allow: URLs where a POST or a WebSocket only reads, and so is allowed in read-only
+                mode: `/search`, `https://example.com/api/*/query`.
+            approvals: How to handle a risky action: `flag` by default.
             ask_domains: Domains on which all input is risky, besides the built-in banks and payment
                 sites.
             risky_words: More words that make a control or its destination risky.
             allow_domains: The only domains that requests may go to, each with its subdomains.
             deny_domains: Domains that no request may go to, each with its subdomains.
-            allow_schemes: Which of the schemes `file`, `chrome` and `javascript` may be gone to: none
-                by default.
+            allow_schemes: Which of the URL schemes `file`, `chrome` and `javascript` may be opened:
+                none by default.
             allow_closing_keys: Whether keys that close a tab or the browser may be pressed: not by
                 default.
             upload_folders: The folders that files may be uploaded from: the working folder by default.
-            vault_only_passwords: Whether a password field takes only a secret from the vault.
+            vault_only_passwords: Whether password fields can be filled only with secrets from the
+                vault.
             actions_per_minute: The most actions in any minute: no limit by default. Reads never count.
-            tab_actions_per_minute: The same for each tab.
+            tab_actions_per_minute: The most actions in any minute, for each tab.
             pace: How quickly actions follow each other: `fast` by default.
-            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
-                landscape` or `Desktop`.
-            viewport: The size of the view, in CSS pixels.
-            device_scale_factor: Device pixels to a CSS pixel.
-            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            device: A preset for the viewport, scale factor, mobile and touch options, such as `iPhone
+                15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+            viewport: The viewport size, in CSS pixels.
+            device_scale_factor: Device pixels per CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, using their `viewport` meta tag.
             has_touch: Whether there is a touch screen.
             locale: The language and formats, such as `de-DE`.
             timezone_id: The time zone, such as `Europe/Berlin`.
             color_scheme: The colour scheme that the user prefers.
-            geolocation: The position, which every page is then allowed to read.
-            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
-            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+            geolocation: The geolocation. Every page is then allowed to read it.
+            permissions: The full list of permissions to grant to every page, such as `notifications` or
+                `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`. They replace any
                 earlier ones.
-            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
-                if not given.
-            http_credentials: A login for HTTP authentication.
+            header_origins: The origins that get those headers, or `*` for all: by default the current
+                page's origin.
+            http_credentials: Credentials for HTTP authentication.
         """
         self._open(locals())
 
@@ -362,29 +372,30 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
+        """Loads a page and waits for it to settle. Also recovers from a dialog, a stuck tab or a dead browser.
 
         Args:
-            url: The address. Without a scheme it is taken as `https`, or on this machine as `http`.
+            url: The URL. The default scheme is `https`, or `http` for localhost.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("goto", locals())
@@ -412,22 +423,23 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("back", locals())
@@ -455,22 +467,23 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("forward", locals())
@@ -492,28 +505,29 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Loads the page again.
+        """Reloads the page.
 
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("reload", locals())
@@ -529,17 +543,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Shows the page as lines of text, with a ref for everything that can be operated.
+        """Returns the page as lines of text, with a ref for every control.
 
         Args:
-            max_chars: The budget: 16,000 by default, and 0 for none. Over it, dialogs, messages and
-                what is in view come first.
-            within: An element to show only the inside of.
-            cursor: Where to read on, as a snapshot that was over its budget gave it.
-            only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
-                `controls` and messages.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none. Dialogs, messages and the viewport
+                have priority.
+            within: Show only this element's contents.
+            cursor: Where to continue: the `cursor` from a truncated snapshot.
+            only: Show only `changes` since the last snapshot or observe, or only `controls` and
+                messages.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("snapshot", locals())
@@ -552,14 +567,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the
+        """Returns a short snapshot: the title, URL, dialogs, messages and viewport, and one line that sums up the
         rest.
 
         Args:
-            max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
-                that is in view.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 2,000 by default, 0 for the whole viewport. Controls have priority
+                over text.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("observe", locals())
@@ -573,13 +589,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Found]:
-        """Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
+        """Searches the whole page's snapshot, and returns the lines that contain a text.
 
         Args:
-            text: Words, a role, or both as a snapshot writes them. Letter case does not matter.
-            limit: The most lines to give: 30 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            text: Words, a role, or both in snapshot notation. Case-insensitive.
+            limit: The most lines to return: 30 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("find", locals())
@@ -587,12 +604,13 @@ class Methods(_Common):
     def describe(
         self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Description]:
-        """Tells all about one element, a hidden one too.
+        """Returns the role, name, value, states, box and main attributes of one element, even a hidden one.
 
         Args:
             target: The element.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("describe", locals())
@@ -607,14 +625,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Gives the words that a person would read on the page, without roles or refs.
+        """Returns the page's visible text, without roles or refs.
 
         Args:
             target: An element to read instead of the whole page.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("text", locals())
@@ -634,19 +653,21 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Content]:
-        """Gives what a person could see on the page as Markdown, as rows of data, or as links.
+        """Returns the page's visible content as Markdown, rows of data, or links.
 
         Args:
             format: `markdown` by default, `rows` for tables and repeated records, or `links`.
             target: An element to read instead of the page.
-            query: Words, to get only the sections, rows or links that match best.
-            article: Whether to give only the article, with no comments or teasers.
-            full_page: Whether to add the site's menus, header and footer, as `links` does.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Keywords. Only the best-matching sections, rows or links are returned.
+            article: Whether to return only the article, without comments or teasers.
+            full_page: Whether to include the site's menus, header and footer, as `links` does.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            schema: A JSON Schema. The content is sent to the session's model, which returns matching
+                data in `value`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("extract", locals())
@@ -663,16 +684,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Markup]:
-        """Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+        """Returns the page's current HTML, with hidden elements and shadow roots but no passwords.
 
         Args:
-            target: An element to give instead of the whole page.
+            target: An element to return instead of the whole page.
             scripts: Whether to keep `<script>` and `<noscript>` elements.
             styles: Whether to keep `<style>` elements.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("html", locals())
@@ -692,11 +714,13 @@ class Methods(_Common):
 
         Args:
             selector: The selector, as for `querySelectorAll`.
-            attributes: The names of the attributes to give for each.
+            attributes: The attributes to return for each element.
             within: An element to look inside.
-            limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            limit: The most elements to return: 30 by default, and at most 1,000. With 0, they are only
+                counted.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("query", locals())
@@ -704,13 +728,14 @@ class Methods(_Common):
     def propose_locator(
         self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ProposedLocator]:
-        """Gives the most stable target that now means only this element, to keep in a script where a ref would not
-        last.
+        """Returns the most stable target that matches only this element. Use it in saved scripts, where a ref
+        would expire.
 
         Args:
             target: The element.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("propose_locator", locals())
@@ -728,18 +753,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Image]:
-        """Takes a picture of what is in view, of the whole page, or of one element.
+        """Takes a screenshot of the viewport, the whole page, or one element.
 
         Args:
-            target: An element to show alone, which is scrolled into view if it is not.
-            full_page: Whether to take in the whole page, up to 16,384 pixels a side.
-            marks: Whether to number the controls on the picture, so that `mark=3` is a target.
-            format: The kind of file: `png` by default.
+            target: An element to capture alone. It is scrolled into view.
+            full_page: Whether to capture the whole page, up to 16,384 pixels a side.
+            marks: Whether to number the controls in the image, so that `mark=3` is a target.
+            format: The image format: `png` by default.
             quality: A JPEG's quality, up to 100: 80 by default.
-            scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
-                any screen.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            scale: Image pixels per CSS pixel, from 0.1 to 4: 1 by default, on any screen.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("screenshot", locals())
@@ -762,15 +787,15 @@ class Methods(_Common):
 
         Args:
             path: A new file to save it to, whose name ends in `.pdf`.
-            paper: The size of the paper: by default the one that the page's styles ask for, or else
-                `letter`.
-            landscape: Whether the paper lies on its side.
+            paper: The paper size: by default the one that the page's CSS asks for, or else `letter`.
+            landscape: Whether to use landscape orientation.
             margin_mm: The margin on every side, in millimetres: 10 by default.
             scale: How large the page is drawn, from 0.1 to 2: 1 by default.
-            background: Whether to print background colours and pictures.
+            background: Whether to print background colours and images.
             pages: The pages to keep, such as `1-3, 5`: all by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("pdf", locals())
@@ -783,12 +808,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageToolList]:
-        """Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+        """Lists the tools that the page offers by WebMCP. Their descriptions come from the page, and are not
+        checked.
 
         Args:
-            name: A part of the name that they must have.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            name: Only tools whose name contains this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("page_tools", locals())
@@ -816,35 +843,36 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+        """Clicks an element, once it is visible, enabled, stable and not covered.
 
         Args:
             target: What to click.
-            button: Which button; the left if not given.
+            button: The button: left by default.
             count: 2 for a double click, 3 for a triple one.
-            modifiers: Keys to hold meanwhile.
+            modifiers: Keys to hold during the click.
             position: Where in the element, as on a canvas.
             by_script: Whether to dispatch the click by script, even if the element is hidden or
                 covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("click", locals())
@@ -871,27 +899,28 @@ class Methods(_Common):
         """Moves the pointer over an element, and leaves it there.
 
         Args:
-            target: What to point at.
+            target: What to hover over.
             position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("hover", locals())
@@ -924,30 +953,31 @@ class Methods(_Common):
         Args:
             target: What to drag.
             to: Where to drop it.
-            position: Where in the target to take hold.
-            to_position: Where to let go, counted from `to`. It may lie outside that.
-            via: Points to pass on the way, counted from `target`. They may lie outside that.
+            position: Where in `target` to press the button.
+            to_position: Where to release the button, relative to `to`. It may be outside that element.
+            via: Points to pass through, relative to `target`. They may be outside that element.
             hold_ms: How long to keep the button down before moving, for a drag that starts with a long
                 press. At most 5,000.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("drag", locals())
@@ -977,26 +1007,27 @@ class Methods(_Common):
         Args:
             target: What to press. Without it the button goes down where the pointer is.
             position: Where in the element, as on a canvas.
-            button: Which button; the left if not given.
+            button: The button: left by default.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("mouse_down", locals())
@@ -1023,27 +1054,28 @@ class Methods(_Common):
         """Moves the pointer. While a button is down, this drags.
 
         Args:
-            target: Where to go.
-            position: Where in the element. While a button is down, it may lie outside that.
+            target: The element to move to.
+            position: Where in the element. While a button is down, it may be outside the element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("mouse_move", locals())
@@ -1067,30 +1099,32 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+        """Releases the button that `mouse_down` pressed. The verdict covers the whole gesture.
 
         Args:
-            target: Where to drag to first. Without it the button comes up where the pointer is.
-            position: Where in the element. It may lie outside that.
+            target: An element to drag to first. Without it, the button is released where the pointer
+                is.
+            position: Where in the element. It may be outside the element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("mouse_up", locals())
@@ -1120,28 +1154,29 @@ class Methods(_Common):
 
         Args:
             target: The field.
-            text: What it should hold. A date is written `2031-03-14`, and a time `13:45`.
-            submit: Whether to press Enter once the field has kept the text. The verdict is then about
-                that.
+            text: The new value. Write a date as `2031-03-14`, and a time as `13:45`.
+            submit: Whether to press Enter after the text is accepted. The verdict is then for the
+                submit.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill", locals())
@@ -1169,26 +1204,27 @@ class Methods(_Common):
 
         Args:
             fields: The fields, in order.
-            submit: What to click once every field holds its value. The verdict is then about that.
+            submit: What to click once every field is filled. The verdict is then for that click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill_form", locals())
@@ -1212,30 +1248,31 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Types a text key by key, after what the field already holds.
+        """Types text key by key, after the field's current value.
 
         Args:
-            text: What to type. A line break is Enter.
-            target: The field. Without it the keys go where the focus is.
+            text: What to type. A line break presses Enter.
+            target: The field. Without it, the keys go to the focused element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("type_text", locals())
@@ -1265,28 +1302,29 @@ class Methods(_Common):
 
         Args:
             target: The field.
-            find: The words, exactly as the field has them.
+            find: The words to replace, exactly as they appear in the field.
             replacement: What to put in their place.
-            all: Whether to replace them everywhere. Otherwise they must stand in one place only.
+            all: Whether to replace every occurrence. Otherwise there must be exactly one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("replace_text", locals())
@@ -1311,31 +1349,32 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+        """Puts text on the clipboard and pastes it, at the caret or after a field's current value.
 
         Args:
             text: What to paste.
-            target: The element to give the focus first. Without it the paste goes where the focus is.
-            html: The same as HTML, for rich text.
+            target: The element to focus first: by default the focused one.
+            html: An HTML version of the text, for rich text editors.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("paste", locals())
@@ -1359,31 +1398,32 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
-        choice.
+        """Selects an option in a list, dropdown or autocomplete. It opens it, searches if needed, and checks the
+        result.
 
         Args:
             target: The list, or the control that opens it.
-            option: The option's label, or else its value. A list of them chooses several.
+            option: The option's label or value. A list selects several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("select", locals())
@@ -1406,29 +1446,30 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Ticks a box, a switch or a radio button, unless it is ticked.
+        """Checks a checkbox, switch or radio button, unless it is already checked.
 
         Args:
-            target: What to tick.
+            target: What to check.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("check", locals())
@@ -1451,29 +1492,30 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Takes the tick from a box or a switch, if it has one.
+        """Unchecks a checkbox or switch, unless it is already unchecked.
 
         Args:
-            target: What to untick.
+            target: What to uncheck.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("uncheck", locals())
@@ -1500,27 +1542,28 @@ class Methods(_Common):
         """Presses keys.
 
         Args:
-            keys: Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
-            target: The element to give the focus first. Without it the keys go where the focus is.
+            keys: Keys with spaces between, such as `Enter` or `ControlOrMeta+A Delete`.
+            target: The element to focus first: by default the focused one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("press", locals())
@@ -1548,26 +1591,27 @@ class Methods(_Common):
 
         Args:
             key: A key or a chord, such as `Shift` or `Control+Alt`.
-            target: The element to give the focus first. Without it the key goes where the focus is.
+            target: The element to focus first: by default the focused one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("key_down", locals())
@@ -1590,29 +1634,30 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Lets go of a key that `key_down` has pressed.
+        """Releases a key that `key_down` pressed.
 
         Args:
             key: A key or a chord, such as `Shift` or `Control+Alt`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("key_up", locals())
@@ -1641,30 +1686,30 @@ class Methods(_Common):
         """Scrolls the page or a part of it. With a target and no direction, brings the target into view.
 
         Args:
-            direction: Which way; down if neither this nor a target is given.
-            pixels: How far, in CSS pixels; most of a screen if not given.
-            target: An element in the part to scroll, or the element to bring into view.
-            until: A text or an element to scroll on to, in a list that loads or draws as it is
-                scrolled.
+            direction: Which way: down by default, if there is no target.
+            pixels: How far, in CSS pixels: most of a screen by default.
+            target: An element in the area to scroll, or the one to bring into view.
+            until: Scroll until this text or element appears, in an infinite or virtual list.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("scroll", locals())
@@ -1689,32 +1734,33 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+        """Uploads files to a file input, a button that opens a file chooser, or a drop zone.
 
         Args:
-            target: The field, the button or the zone. All but a field are clicked first, to see whether
-                a chooser opens.
-            files: The files, or a folder where the page asks for one.
-            drop: Whether to drop them on the target at once, with no click.
+            target: The input, button or drop zone. Anything but an input is clicked first, in case it
+                opens a chooser.
+            files: The files, or a folder if the page asks for one.
+            drop: Whether to drop them on the target without a click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("upload", locals())
@@ -1727,13 +1773,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but
-        cookies, and says what it left.
+        """Closes cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies,
+        and reports what it left open.
 
         Args:
-            never_accept: Whether to leave a banner standing that goes only by accepting.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            never_accept: Whether to leave a banner open if accepting is the only way to close it.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("dismiss_overlays", locals())
@@ -1741,14 +1788,14 @@ class Methods(_Common):
     def batch(
         self, steps: Sequence[Any], *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Steps]:
-        """Runs several operations in order, and stops at the first that is not ok. The answer is the last
-        action's.
+        """Runs operations in order, and stops at the first that is not ok. Returns the last action's verdict.
 
         Args:
             steps: Each is an object with the operation's name in `op`, and its fields:
                 `{"op":"click","target":"Save"}`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("batch", locals())
@@ -1760,10 +1807,11 @@ class Methods(_Common):
 
         Args:
             code: An async function's body. `session` has the operations in camel case: `await
-                session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use
+                session.fill("Name", "Ada", {submit: true})` returns `{data, verify}`, or throws unless ok. Use
                 `return` or `log()`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("script", locals())
@@ -1789,32 +1837,33 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageToolOutput]:
-        """Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+        """Calls a tool that the page offers by WebMCP. The verdict is based on what the page then does.
 
         Args:
-            name: The tool, as `page_tools` names it.
+            name: The tool's name, from `page_tools`.
             input: Its arguments, as a JSON object.
-            frame: A part of the address of its frame, if the main frame's tool is not meant.
-            max_chars: The budget of its output: 16,000 by default, and 0 for none.
+            frame: Part of the URL of the tool's frame, if that is not the main frame.
+            max_chars: Size limit for the output: 16,000 by default, 0 for none.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("call_page_tool", locals())
@@ -1832,17 +1881,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
+        """Waits until all the given conditions hold, or fails with the error `timeout`.
 
         Args:
             text: A text that the page shows.
             gone: A text or an element that the page does not show.
             visible: An element that the page shows.
-            url: A part of the address, or with `*` a pattern for all of it.
-            quiet: For half a second nothing has loaded or changed, clocks and polling aside.
-            time_ms: A time to let pass first. The deadline counts from its end.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: Part of the URL, or with `*` a pattern for all of it.
+            quiet: Nothing has loaded or changed for half a second, except clocks and polling.
+            time_ms: A time to wait first. The timeout starts after it.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("wait_for", locals())
@@ -1863,21 +1913,21 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Checks, without waiting, that all that is given is so.
+        """Checks that all the given conditions hold, without waiting.
 
         Args:
             text: A text that the page shows.
             gone: A text or an element that the page does not show.
             visible: An element that the page shows.
-            url: A part of the address, or with `*` a pattern for all of it.
-            target: The element that `value`, `checked` and `enabled` are about.
-            value: What the target holds, the page's formatting aside; for a list, the option that is
-                selected.
-            checked: Whether the target is ticked.
-            enabled: Whether the target can be used.
+            url: Part of the URL, or with `*` a pattern for all of it.
+            target: The element that `value`, `checked` and `enabled` apply to.
+            value: The target's value, ignoring the page's formatting. For a list, the selected option.
+            checked: Whether the target is checked.
+            enabled: Whether the target is enabled.
             pattern: A regular expression that a line of the page matches.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("assert_that", locals())
@@ -1888,8 +1938,9 @@ class Methods(_Common):
         """Lists the open tabs.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("tabs", locals())
@@ -1917,36 +1968,38 @@ class Methods(_Common):
 
         Args:
             url: A page to load in it, as `goto` would.
-            read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
+            read_only: Whether this tab, and every tab that it opens, is read-only until it closes.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("new_tab", locals())
 
     def switch_tab(self, tab: str, *, timeout_ms: int | None = None, strict: bool | None = None) -> Outcome[None]:
-        """Makes a tab the one that calls go to.
+        """Makes a tab the current one.
 
         Args:
             tab: The tab, such as `t2`.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("switch_tab", locals())
@@ -1954,11 +2007,12 @@ class Methods(_Common):
     def close_tab(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabList]:
-        """Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place.
+        """Closes a tab, without a prompt about unsaved work. If it was the last tab, a blank one replaces it.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("close_tab", locals())
@@ -1983,31 +2037,33 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Answers the native question that is open, and goes on watching the action that opened it.
+        """Answers the open `confirm()` or other native dialog, and verifies the action that opened it.
 
         Args:
             answer: The answer.
-            text: What to enter in a prompt. Without it, the prompt's own suggestion stands.
-            question: What it must ask, its numbers aside. If it asks anything else, it is left open.
+            text: What to enter in a `prompt()`. Without it, the default text is kept.
+            question: The message that the dialog must have, ignoring numbers. A dialog with another
+                message is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("handle_dialog", locals())
@@ -2015,11 +2071,12 @@ class Methods(_Common):
     def downloads(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[DownloadList]:
-        """Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
+        """Lists the tab's recent downloads. The files stay on disk when the session ends.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("downloads", locals())
@@ -2033,15 +2090,16 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is
-        ever overwritten.
+        """Waits for the tab's newest download to finish, and saves it. If that one is already saved, it waits for
+        the next. No file is ever overwritten.
 
         Args:
-            folder: The folder to save it in, under a safe form of the site's name for it. It is made if
-                need be.
-            name: A part of its name, to mean an earlier download.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            folder: The folder to save it in, which is created if needed. The file gets the site's name
+                for it, sanitized.
+            name: Part of a file name, to choose an earlier download.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("save_download", locals())
@@ -2064,19 +2122,41 @@ class Methods(_Common):
         """Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from.
 
         Args:
-            url: A part of the address that they must have.
-            method: The method that they must have.
-            contains: A text that one of their bodies must hold, in any letter case.
+            url: Only those whose URL contains this.
+            method: Only those with this HTTP method.
+            contains: Only those whose request or response body contains this text, in any letter case.
             failed_only: Whether to list only those that failed.
             limit: How many of the newest to list: 20 by default.
-            call: The number of one call, to read it at length.
-            max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
-            cursor: Where in the bodies to read on, as a note gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            call: The `number` of one call, to read more of its bodies.
+            max_chars: Size limit for each body: 400 by default, 16,000 with `call`, 0 for none.
+            cursor: Where to continue in the bodies: the `cursor` from a call's `notes`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api_calls", locals())
+
+    def export_har(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[HarFile]:
+        """Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
+
+        Args:
+            path: A new file whose name ends in `.har`.
+            url: A part of the URL that the requests must have.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("export_har", locals())
 
     def block_requests(
         self,
@@ -2088,14 +2168,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+        """Blocks matching requests before they are sent, in every tab, until `clear_routes`.
 
         Args:
-            url: A part of the address, or with `*` a pattern for all of it.
+            url: Part of the URL, or with `*` a pattern for all of it.
             method: The method; any if not given.
             times: How many requests to block; all if not given.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("block_requests", locals())
@@ -2114,18 +2195,19 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Answers matching requests in the server's place, in every tab, until `clear_routes`.
+        """Gives matching requests a mock response, in every tab, until `clear_routes`.
 
         Args:
-            url: A part of the address, or with `*` a pattern for all of it.
+            url: Part of the URL, or with `*` a pattern for all of it.
             method: The method; any if not given.
-            times: How many requests to answer; all if not given.
-            status: The answer's status: 200 by default.
-            headers: The answer's headers.
-            body: The answer's body, as text.
-            json: The answer's body, as a JSON value.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            times: How many requests to mock; all if not given.
+            status: The response status: 200 by default.
+            headers: The response headers.
+            body: The response body, as text.
+            json: The response body, as a JSON value.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("mock_requests", locals())
@@ -2141,9 +2223,11 @@ class Methods(_Common):
         """Removes the routes that `block_requests` and `mock_requests` made.
 
         Args:
-            url: The very `url` that they were made with; all are removed if not given.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: Remove only the routes that were made with exactly this `url`. By default, all are
+                removed.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("clear_routes", locals())
@@ -2163,22 +2247,23 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ApiAnswer]:
-        """Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere
-        else.
+        """Calls a service's official API with a key from the vault. The key is sent only to that API's host.
 
         Args:
-            service: Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
-            path: From the service's own address on, such as `/user/repos`.
+            service: The service, such as `github`, `stripe`, `notion` or `openai`. `api_detect` finds
+                it for a page.
+            path: The path after the service's base URL, such as `/user/repos`.
             method: `GET` by default, or `POST` if there is a body.
-            query: Parameters for the address, as a JSON object.
-            body: What to send, as JSON. It goes as a form to a service that takes forms. Where your
-                JSON would round a number, write `{"$exact_number": "DIGITS"}`.
-            secret: The key's secret: by default the one that is named as the service is.
-            idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
-                default each call has a new one.
-            max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Query parameters, as a JSON object.
+            body: The request body, as JSON. It is form-encoded for a service that takes forms. For a
+                number that your JSON library would round, write `{"$exact_number": "DIGITS"}`.
+            secret: The name of the secret that has the API key: by default the service's name.
+            idempotency_key: To safely retry a POST whose outcome is unknown, pass the key from that
+                call's result. By default each call gets a new key.
+            max_chars: Size limit for the response body: 16,000 by default, 0 for none.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api", locals())
@@ -2191,12 +2276,13 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[DetectedApi]:
-        """Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+        """Reports whether a site has an official API that `api` can call, and which secrets are bound to it.
 
         Args:
-            url: An address of the site: the tab's by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: A URL on the site: the tab's by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api_detect", locals())
@@ -2226,38 +2312,38 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page
-        or several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the
-        user.
+        """Logs in with a password from the vault, then a TOTP code. It finds the form, on one page or several. It
+        is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
 
         Args:
-            name: The password's secret, as `vault_list` names it.
-            username: Who to sign in as: by default the secret's own username.
+            name: The name of the password's secret, from `vault_list`.
+            username: Who to log in as: by default the secret's username.
             totp: The secret with the TOTP seed, in case a code is asked for.
             url: A page to go to first.
-            username_field: The field for the username, if it is not found.
-            password_field: The field for the password, if it is not found.
-            code_field: The field for the code, if it is not found.
-            submit: The button that sends the form, if it is not found.
+            username_field: The username field, if it is not found.
+            password_field: The password field, if it is not found.
+            code_field: The TOTP code field, if it is not found.
+            submit: The submit button, if it is not found.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("login", locals())
@@ -2281,32 +2367,33 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never
-        told.
+        """Fills a field with a secret from the vault, or with the current code of a TOTP seed. The value is never
+        returned.
 
         Args:
-            target: The field. Its frame must be of an origin that the secret is bound to, or a person
-                is asked.
-            name: The secret, as `vault_list` names it.
+            target: The field. Unless the secret is bound to the origin of the field's frame, a person
+                must approve.
+            name: The secret's name, from `vault_list`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill_secret", locals())
@@ -2317,8 +2404,9 @@ class Methods(_Common):
         """Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vault_list", locals())
@@ -2336,21 +2424,21 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SecretInfo]:
-        """Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked
-        from then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+        """Saves a value that the page shows, such as a new API key or a TOTP seed, in the vault. It is masked from
+        then on. To keep a model from ever seeing it, run this in one `batch` with the click that reveals it.
 
         Args:
-            target: The field or element that shows it, or one around it in which it is the only key or
-                seed.
-            name: A name that is not taken.
+            target: The field or element that shows the value, or a container in which it is the only
+                key or seed.
+            name: A name for the secret, which must not be in use.
             totp: Whether it is a TOTP seed.
-            origins: The origins that may be given it: by default the page's, and that of the site's
-                API.
+            origins: The origins that may receive it: by default the page's, and that of the site's API.
             username: The account that it belongs to.
-            pattern: A regular expression that finds it in the target's text, by its first group if it
-                has one.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            pattern: A regular expression that finds the value in the target's text. If it has groups,
+                the first is the value.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vault_capture", locals())
@@ -2358,13 +2446,14 @@ class Methods(_Common):
     def detect_wall(
         self, *, wait: bool = False, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[WallFound]:
-        """Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades
+        """Reports whether a CAPTCHA, an abuse notice or a login form blocks the page. It never solves or evades
         one.
 
         Args:
-            wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            wait: Whether to wait until a person has cleared it, for up to 2 minutes or `timeout_ms`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("detect_wall", locals())
@@ -2387,30 +2476,32 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
-        without a window uses its live view. Without that it needs a profile, and loses its tabs.
+        """Shows a page to a person, so that they can log in. It returns when they close it, or when `expect`
+        holds. A headless session uses its live view. If it has none, it needs a named profile, and loses its
+        tabs.
 
         Args:
             url: A page that needs the login.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("hand_over", locals())
@@ -2424,14 +2515,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+        """Creates a named profile from the cookies and site storage of a Chrome profile. The source is not
+        changed.
 
         Args:
-            name: A name that is not taken, to give a later session as its `profile`.
-            source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
+            name: A name for the new profile, to pass to a later session as `profile`. It must not be in
+                use.
+            source: The folder of a Chrome profile, or the name of a surehand profile. By default, the
                 user's only Chrome profile.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("clone_profile", locals())
@@ -2439,12 +2533,13 @@ class Methods(_Common):
     def take_tab(
         self, text: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabInfo]:
-        """In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+        """In an attached browser, takes one of the user's open tabs and makes it the current one.
 
         Args:
-            text: A part of its address or its title, which no other of the user's tabs has.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            text: Part of the tab's URL or title. It must match only one of the user's tabs.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("take_tab", locals())
@@ -2452,11 +2547,12 @@ class Methods(_Common):
     def release_tab(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+        """In the user's own browser, hands a tab to the user. It stays open, and the session no longer sees it.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("release_tab", locals())
@@ -2469,13 +2565,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ExportedState]:
-        """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+        """Returns the cookies and local storage of every site that the session has visited, as a Playwright
+        storage state.
 
         Args:
-            path: A file to write the state to, which is new or holds an older one. The answer then does
-                not hold it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            path: A file to write the state to, instead of returning it. An existing file is replaced
+                only if it is a storage state.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("export_state", locals())
@@ -2489,13 +2587,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+        """Adds the cookies and local storage of a Playwright storage state to the browser, and reads them back.
 
         Args:
             path: The file to read the state from.
-            state: The state itself, in the place of `path`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            state: The state itself, instead of `path`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("import_state", locals())
@@ -2521,29 +2620,32 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it
-        is.
+        """Sets the device, locale, time zone, geolocation, headers or HTTP credentials of every tab. Options that
+        you leave out do not change.
 
         Args:
-            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
-                landscape` or `Desktop`.
-            viewport: The size of the view, in CSS pixels.
-            device_scale_factor: Device pixels to a CSS pixel.
-            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            device: A preset for the viewport, scale factor, mobile and touch options, such as `iPhone
+                15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+            viewport: The viewport size, in CSS pixels.
+            device_scale_factor: Device pixels per CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, using their `viewport` meta tag.
             has_touch: Whether there is a touch screen.
             locale: The language and formats, such as `de-DE`.
             timezone_id: The time zone, such as `Europe/Berlin`.
             color_scheme: The colour scheme that the user prefers.
-            geolocation: The position, which every page is then allowed to read.
-            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
-            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+            geolocation: The geolocation. Every page is then allowed to read it.
+            permissions: The full list of permissions to grant to every page, such as `notifications` or
+                `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`. They replace any
                 earlier ones.
-            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
-                if not given.
-            http_credentials: A login for HTTP authentication.
-            reset: Whether to undo all earlier emulation first, that of the session's options too.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            header_origins: The origins that get those headers, or `*` for all: by default the current
+                page's origin.
+            http_credentials: Credentials for HTTP authentication.
+            reset: Whether to first undo all earlier emulation, including that from the session's
+                options.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("emulate", locals())
@@ -2557,14 +2659,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+        """Starts recording the calls that are ok. `record_stop` saves them as a procedure.
 
         Args:
             name: The name to save it under.
-            watch: Whether to record what a person does in the browser's window too. A CDP client's
+            watch: Whether to also record what a person does in the browser's window. A CDP client's
                 steps are always recorded.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_start", locals())
@@ -2581,11 +2684,12 @@ class Methods(_Common):
         """Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
 
         Args:
-            inputs: More inputs, each a name and the value that it had in the recording:
+            inputs: Extra inputs. Each is a name, and the value that it had in the recording:
                 `{"customer":"Ada"}`.
-            description: What the procedure does, to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            description: What the procedure does. `procedure_search` searches this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_stop", locals())
@@ -2601,17 +2705,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Recorded]:
-        """Saves the latest calls that were ok as a procedure, with no recording begun.
+        """Saves the latest calls that were ok as a procedure. It needs no `record_start`.
 
         Args:
             name: The name to save it under.
-            last: How many of the latest steps: by default all, of which 100 are kept. Each field of a
-                form counts as one.
-            inputs: More inputs, each a name and the value that it had in the steps:
+            last: How many of the latest steps to save: by default all, up to 100. Each field of a form
+                is one step.
+            inputs: Extra inputs. Each is a name, and the value that it had in the steps:
                 `{"customer":"Ada"}`.
-            description: What the procedure does, to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            description: What the procedure does. `procedure_search` searches this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_save", locals())
@@ -2626,16 +2731,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Replayed]:
-        """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
-        element.
+        """Runs a procedure without a model. It verifies each step, and stops if it is not sure which element to
+        use.
 
         Args:
             name: The procedure.
             inputs: Values for its inputs, by name.
-            anew: Whether to start although an earlier run with the same inputs may have been applied.
-                That run is given up.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            anew: Whether to start even though an earlier run with the same inputs may have taken
+                effect. That run is abandoned.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("replay", locals())
@@ -2651,16 +2757,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Replayed]:
-        """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+        """Continues a replay that stopped, even in another process. It never repeats a step that took effect.
 
         Args:
-            handle: What the replay gave in `stopped`.
-            step: Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another
-                `op`, a whole step.
-            skip: Whether to go on after the stopped step, as it has been done or is not needed.
+            handle: The `stopped.handle` that the replay returned.
+            step: Fields to change in the stopped step, for this run only: `{"target":"e12"}`. With a
+                different `op`, it replaces the whole step.
+            skip: Whether to skip the stopped step, because it is already done or is not needed.
             inputs: Values for inputs that a run does not store, such as passwords.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("resume", locals())
@@ -2675,14 +2782,16 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ProcedureInfo]:
-        """Checks a procedure in YAML against the catalogue, and keeps it under a name.
+        """Validates a procedure written in YAML, and saves it under a name.
 
         Args:
-            name: Its name, which is also its file's.
+            name: Its name, which is also its file name.
             yaml: Its text.
-            path: Instead, a file with its text, in a folder that may be uploaded from.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            path: A YAML file to read instead of `yaml`. It must be in a folder that uploads are allowed
+                from.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_save", locals())
@@ -2698,9 +2807,10 @@ class Methods(_Common):
         """Lists the procedures, each with its inputs and its health.
 
         Args:
-            site: The only site to list them for.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: List only the procedures for this site.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_list", locals())
@@ -2712,8 +2822,9 @@ class Methods(_Common):
 
         Args:
             query: The job, in a few words.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_search", locals())
@@ -2721,12 +2832,13 @@ class Methods(_Common):
     def procedure_get(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ProcedureText]:
-        """Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+        """Returns a procedure's YAML, its health, and the handles of its unfinished runs.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_get", locals())
@@ -2740,14 +2852,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Program]:
-        """Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a
-        Playwright test.
+        """Exports a procedure as a Playwright test, or as a program that takes its inputs as JSON in its first
+        argument.
 
         Args:
             name: The procedure.
             language: The program's language.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_export", locals())
@@ -2755,12 +2868,13 @@ class Methods(_Common):
     def procedure_delete(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Deletes a procedure, and its health.
+        """Deletes a procedure and the record of its runs.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_delete", locals())
@@ -2777,16 +2891,20 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+        """Saves a note, or a target under a key, for later sessions. They get it in `verify.notes` when they first
+        read the site.
 
         Args:
             text: The note.
-            target: Instead of a note, an element. `key=…` then means it on this site.
-            key: A name for it. It takes the place of what had that name.
-            site: The site: by default that of the page.
-            workspace: Whether the note is for every site, and told at the start of a session.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            target: An element to save instead of a note. On this site, the target `key=…` then refers
+                to it.
+            key: A name for the note or target. It replaces any other with that name.
+            site: The site: by default the current page's.
+            workspace: Whether the note applies to every site. It is then returned at the start of each
+                session.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("remember", locals())
@@ -2807,13 +2925,14 @@ class Methods(_Common):
         episodes.
 
         Args:
-            query: What to search for. The best come first, by relevance, importance and recency.
-            site: The site: by default that of the page, or with no page every site.
+            query: What to search for. Results are ranked by relevance, importance and recency.
+            site: The site: by default the current page's, or every site if no page is open.
             all_sites: Whether to look at every site.
-            kind: The only kind to give.
-            limit: The most to give: 5 of a search, and else 100.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            kind: Return only this kind.
+            limit: The most entries to return: by default 5 with `query`, and 100 without.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("recall", locals())
@@ -2831,18 +2950,19 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+        """Deletes a note, a target, a lesson or an episode, or everything that is stored about a site.
 
         Args:
-            text: The text of a note, or a part that no other has.
+            text: The text of a note, or a part of it that matches no other note.
             key: The key of a note or a target.
             id: The id of an episode, a lesson or a rule.
             all: Whether to delete all notes, targets, episodes, lessons and rules of the site or the
                 workspace.
-            site: The site: by default that of the page.
-            workspace: Whether it is the workspace's, and no site's.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: The site: by default the current page's.
+            workspace: Whether to delete from the workspace's memory instead of a site's.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("forget", locals())
@@ -2858,16 +2978,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+        """Saves lore: a named Markdown text, for every site and client. Earlier lore with that name is moved to
         `replaced/`.
 
         Args:
-            name: Its name, which is also its file's.
+            name: Its name, which is also its file name.
             text: The Markdown, with or without front matter.
             title: Its title.
-            tags: More words to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tags: Extra keywords for search.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_save", locals())
@@ -2875,11 +2996,12 @@ class Methods(_Common):
     def lore_list(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Memos]:
-        """Lists the lore, each with its beginning.
+        """Lists the lore (saved Markdown texts), with the start of each.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_list", locals())
@@ -2893,13 +3015,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Searches the lore.
+        """Searches the lore (saved Markdown texts).
 
         Args:
             query: What to search for.
-            limit: The most to give: 5 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            limit: The most entries to return: 5 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_search", locals())
@@ -2907,12 +3030,13 @@ class Methods(_Common):
     def lore_get(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Lore]:
-        """Gives one text of the lore.
+        """Returns one saved Markdown text of the lore.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_get", locals())
@@ -2920,12 +3044,13 @@ class Methods(_Common):
     def lore_delete(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Deletes one text of the lore.
+        """Deletes one saved Markdown text of the lore.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_delete", locals())
@@ -2942,16 +3067,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memo]:
-        """Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+        """Saves a lesson or an episode in memory. Saving the same words again increases its weight.
 
         Args:
             text: What to do or avoid next time.
-            episode: Whether it only tells what happened.
+            episode: Whether this is an episode, which only records what happened, and not a lesson.
             importance: From 0 to 1: 0.5 by default.
-            site: The site: by default that of the page.
+            site: The site: by default the current page's.
             workspace: Whether it is for every site.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("learn", locals())
@@ -2964,12 +3090,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+        """Returns what is known about a site: its procedures, rules, best lessons, latest episodes, notes and
+        targets.
 
         Args:
-            site: The site: by default that of the page.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: The site: by default the current page's.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("advise", locals())
@@ -2982,13 +3110,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Condenses lessons that have been learnt three times into rules: by their words, and with a model by
+        """Turns lessons that have been learnt three times into rules. It compares their words, or with a model
         their meaning.
 
         Args:
-            site: The only site to do it for.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: Do this only for this site.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("synthesize", locals())
@@ -2999,8 +3128,9 @@ class Methods(_Common):
         """Counts what is remembered, by kind and by site.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("memory_stats", locals())
@@ -3014,13 +3144,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[HistoryEntries]:
-        """Searches the browser's own history of the session's profile, the latest first.
+        """Searches the browsing history of the session's profile, latest first.
 
         Args:
-            query: Words that must all be in a page's title or address, in any letter case.
-            limit: The most to give: 20 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Words that must all be in a page's title or URL, in any letter case.
+            limit: The most entries to return: 20 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("search_history", locals())
@@ -3028,11 +3159,12 @@ class Methods(_Common):
     def trace_start(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+        """Starts recording a trace, until the session closes. The option `trace` records from the session's start.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("trace_start", locals())
@@ -3040,11 +3172,12 @@ class Methods(_Common):
     def trace_list(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Traces]:
-        """Lists the traces that are kept, the latest first.
+        """Lists the saved traces, latest first.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("trace_list", locals())
@@ -3059,15 +3192,16 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Rendered]:
-        """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+        """Renders a trace as a report: each call with its verdict, changes, requests and screenshot.
 
         Args:
-            path: A new file to write. Without it, HTML goes into the trace's folder, and the others are
-                given as text.
-            format: The format: by default that of the file's ending, or else `html`.
+            path: A new file to write. Without it, HTML is saved in the trace's folder, and other
+                formats are returned as text.
+            format: The format: by default from the file's extension, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("report", locals())
@@ -3081,13 +3215,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Explanation]:
-        """Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+        """Explains why a step of a trace got its verdict: what was observed, which rules applied, and how they
+        ranked.
 
         Args:
-            step: The step's number, as a report gives it: by default the last that sent input.
+            step: The step's number in the report: by default the last step that sent input.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("explain", locals())
@@ -3101,13 +3237,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+        """Makes an animated GIF of a trace's screenshots, each with a caption. It needs no other program.
 
         Args:
             path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("gif", locals())
@@ -3120,12 +3257,13 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins a video of the current tab. It needs `ffmpeg` on the path.
+        """Starts recording a video of the current tab. It needs `ffmpeg` on `PATH`.
 
         Args:
             path: A new file, which ends in `.webm` or `.mp4`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("video_start", locals())
@@ -3133,11 +3271,12 @@ class Methods(_Common):
     def video_stop(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SavedFile]:
-        """Ends the video, as closing the session or an hour's end also does.
+        """Stops the video. It also stops when the session closes, or after an hour.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("video_stop", locals())
@@ -3153,16 +3292,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Bundle]:
-        """Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It
-        looks in a read-only tab of its own, so no write leaves the browser.
+        """Saves a page to a folder: a screenshot, its text, errors, downloads, hashes and a note. It loads the
+        page in a separate read-only tab, so no write is sent.
 
         Args:
             url: The page.
             template: What the note is for: `generic` by default.
             title: The note's title: by default the page's.
-            folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            folder: Where to create the folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("collect_evidence", locals())
@@ -3183,23 +3323,24 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Watched]:
-        """Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then
-        keeps evidence.
+        """Watches a page until a text appears or disappears, an element changes, or a number crosses a threshold.
+        It then saves evidence.
 
         Args:
-            url: A page to load for each look, in a read-only tab of its own. Without it, the current
-                page is watched as it is.
+            url: A page to load for each check, in a separate read-only tab. Without it, the current
+                page is watched without reloading.
             text: A text to wait for.
-            gone: A text or an element to see go.
-            target: An element whose text to watch: for any change, or with `above` or `below` for its
-                number.
-            above: What the number must rise above.
-            below: What the number must fall below.
-            interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
-            max_ms: How long to watch: 10 minutes by default, and a day at the most.
-            folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            gone: A text or an element that should disappear.
+            target: An element to watch. Any change to its text triggers, unless `above` or `below` is
+                set.
+            above: Trigger when the number in `target` is above this.
+            below: Trigger when the number in `target` is below this.
+            interval_ms: The time between checks: 10,000 by default, and at least 100.
+            max_ms: How long to watch: 10 minutes by default, and at most a day.
+            folder: Where to create the evidence folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("monitor", locals())
@@ -3214,16 +3355,17 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchTable]:
-        """Makes a table, or gives one other columns. Its rows and its baseline stay.
+        """Creates a research table, or changes its columns. Existing rows and the baseline are kept.
 
         Args:
             table: Its name.
             columns: The names of its columns: by default claim, source_url, publisher, date,
                 screenshot, status and old_claim.
-            key: The column that tells its rows apart: by default `source_url` of those, or else the
-                first.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            key: The column that identifies a row: `source_url` with the default columns, and otherwise
+                the first.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_define", locals())
@@ -3238,15 +3380,16 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Capture]:
-        """Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against
-        that.
+        """Saves a page's text and a screenshot as a source for a table, using a read-only tab. Rows are checked
+        against this capture.
 
         Args:
             table: The table.
             url: The page.
-            max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: How much of the text to return: 8,000 by default, 0 for all. All of it is saved.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_capture", locals())
@@ -3261,16 +3404,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchRow]:
-        """Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its
-        claim quotes must be in the capture of its source.
+        """Adds a row, or updates the row with the same key. A second claim from the same source gets its own row.
+        Text that a claim quotes must be in the capture of its source.
 
         Args:
             table: The table.
-            row: Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out
-                stay.
-            status: How it stands: by default as the check of its claim and the baseline say.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            row: The cells, by column name: `{"plan":"Pro","price":"$12"}`. Cells that you leave out
+                keep their values.
+            status: The row's status. By default it comes from checking the claim and comparing with the
+                baseline.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_upsert", locals())
@@ -3284,13 +3429,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Drift]:
-        """Tells which rows have changed, are missing or are new since the baseline.
+        """Lists the rows that are changed, missing or new since the baseline.
 
         Args:
             table: The table.
-            promote: Whether the rows as they are then become the baseline.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            promote: Whether to make the current rows the new baseline afterwards.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_diff", locals())
@@ -3304,13 +3450,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[TableText]:
-        """Gives a table as text.
+        """Returns a table as text.
 
         Args:
             table: The table.
             format: The format.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_export", locals())
@@ -3321,8 +3468,9 @@ class Methods(_Common):
         """Lists the tables.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_list", locals())
@@ -3330,12 +3478,13 @@ class Methods(_Common):
     def research_get(
         self, table: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ResearchTable]:
-        """Gives a table with its rows.
+        """Returns a table with its rows.
 
         Args:
             table: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_get", locals())
@@ -3353,9 +3502,10 @@ class Methods(_Common):
 
         Args:
             table: Its name.
-            key: The key of the only row to delete.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            key: Delete only the row with this key.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_delete", locals())
@@ -3373,20 +3523,21 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[RunRecord]:
-        """Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the
-        engine has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes
-        by default.
+        """Runs the built-in agent, which uses the session's model to work towards a goal. It is ok only if a
+        validator model agrees, based on evidence that surehand has checked. Risky steps wait for a person's
+        approval, unless `approvals` is set. The timeout is 15 minutes by default.
 
         Args:
-            goal: What to do or find out. The model is sent it as it is, so name a secret and do not
-                write one.
-            url: The page to begin at: by default the one that is open.
+            goal: What to do or find out. It is sent to the model unchanged, so refer to a secret by its
+                name, never its value.
+            url: The page to start on: by default the current one.
             max_steps: The most steps that the model may take: 50 by default, and at most 500.
             max_tokens: The most tokens to spend, over all models: a million by default.
             schema: A JSON Schema for the data to return, as `value`.
-            fresh: Whether to use no procedure, and save none.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            fresh: Whether to neither replay a saved procedure nor save a new one.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("run", locals())
@@ -3400,13 +3551,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[RunRecords]:
-        """Lists past runs, the latest first.
+        """Lists past runs of the built-in agent, latest first.
 
         Args:
-            run: The one run to give, with its steps.
-            limit: The most runs to give: 20 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            run: The id of one run to return, with its steps.
+            limit: The most runs to return: 20 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("journal", locals())
@@ -3423,17 +3575,18 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Sight]:
-        """Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+        """Asks a vision model about a screenshot of the page. Use it for charts, canvases, icons and layout.
 
         Args:
             prompt: What to describe or answer.
-            target: An element to show alone.
-            full_page: Whether to show the whole page, and not only what is in view.
+            target: An element to capture alone.
+            full_page: Whether to capture the whole page instead of the viewport.
             marks: Whether to number the controls, so that the answer can name a target such as
                 `mark=3`.
-            thinking: Whether to ask the thinking model.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            thinking: Whether to use `vision_thinking_model`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("see", locals())
@@ -3448,14 +3601,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Sight]:
-        """Has a vision model answer a question about a picture in a file.
+        """Asks a vision model about an image file.
 
         Args:
-            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that uploads are allowed from.
             prompt: What to describe or answer.
-            thinking: Whether to ask the thinking model.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            thinking: Whether to use `vision_thinking_model`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vision", locals())
@@ -3469,13 +3623,15 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Evaluated]:
-        """Runs JavaScript in the page's own world. What the script does to the page is not verified.
+        """Runs JavaScript in the page, like Playwright's `page.evaluate`. What the script does to the page is not
+        verified.
 
         Args:
             script: An expression, or a function, which is then called. A promise is awaited.
-            arg: What to call the function with. Pass data here, and never as a part of the script.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            arg: The function's argument. Pass data here, and never by building it into the script.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("eval", locals())
@@ -3489,13 +3645,14 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ConsoleLines]:
-        """Lists what the tab has logged or thrown, of its last 500 entries.
+        """Lists the tab's console messages and uncaught errors. The last 500 are kept.
 
         Args:
             errors_only: Whether to list errors only.
             limit: How many of the newest to list: 50 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("console", locals())
@@ -3511,15 +3668,16 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Requests]:
-        """Lists the documents and API calls that the tab has asked for, of its last 3,000 requests.
+        """Lists the tab's requests for documents and API calls. The last 3,000 requests are kept.
 
         Args:
-            url: A part of the address that they must have.
+            url: Only those whose URL contains this.
             failed_only: Whether to list only those that failed.
             assets: Whether to list scripts, styles, images and the like too.
             limit: How many of the newest to list: 50 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("network", locals())
@@ -3527,12 +3685,13 @@ class Methods(_Common):
     def view_url(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ViewInfo]:
-        """Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has
+        """Returns the URL of the session's live view, where a person can watch, approve and take over. Anyone with
         the URL can do all that: treat it as a password, and never give it to a model.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("view_url", locals())
@@ -3540,13 +3699,14 @@ class Methods(_Common):
     def endpoint(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[EndpointInfo]:
-        """Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
-        connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat
-        it as a password.
+        """Returns a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use
+        can connect. Each click, key press and navigation that they send then gets a verdict. The URL contains a
+        token: treat it as a password.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("endpoint", locals())
@@ -3568,30 +3728,31 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
-        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        """Starts collecting the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` applies to the last of those steps, and `dialog` and `timeout_ms` to each. Watches may be
         nested.
 
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("watch_start", locals())
@@ -3599,13 +3760,14 @@ class Methods(_Common):
     def watch_end(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[WatchedSteps]:
-        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
-        ok.
+        """Waits for the steps since `watch_start` to settle, and returns the verify block of the last. If an
+        earlier step failed, or its write is in doubt, it returns that step's block. If no input was seen, it is
+        not ok.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("watch_end", locals())
@@ -3613,11 +3775,12 @@ class Methods(_Common):
     def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SessionStatus]:
-        """Tells the state of the session. It starts no browser.
+        """Returns the state of the session, without starting a browser.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("status", locals())
@@ -3645,29 +3808,30 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
+        """Loads a page and waits for it to settle. Also recovers from a dialog, a stuck tab or a dead browser.
 
         Args:
-            url: The address. Without a scheme it is taken as `https`, or on this machine as `http`.
+            url: The URL. The default scheme is `https`, or `http` for localhost.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("goto", locals())
@@ -3695,22 +3859,23 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("back", locals())
@@ -3738,22 +3903,23 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("forward", locals())
@@ -3775,28 +3941,29 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Loads the page again.
+        """Reloads the page.
 
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("reload", locals())
@@ -3812,17 +3979,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Shows the page as lines of text, with a ref for everything that can be operated.
+        """Returns the page as lines of text, with a ref for every control.
 
         Args:
-            max_chars: The budget: 16,000 by default, and 0 for none. Over it, dialogs, messages and
-                what is in view come first.
-            within: An element to show only the inside of.
-            cursor: Where to read on, as a snapshot that was over its budget gave it.
-            only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
-                `controls` and messages.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none. Dialogs, messages and the viewport
+                have priority.
+            within: Show only this element's contents.
+            cursor: Where to continue: the `cursor` from a truncated snapshot.
+            only: Show only `changes` since the last snapshot or observe, or only `controls` and
+                messages.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("snapshot", locals())
@@ -3835,14 +4003,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the
+        """Returns a short snapshot: the title, URL, dialogs, messages and viewport, and one line that sums up the
         rest.
 
         Args:
-            max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
-                that is in view.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 2,000 by default, 0 for the whole viewport. Controls have priority
+                over text.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("observe", locals())
@@ -3856,13 +4025,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Found]:
-        """Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
+        """Searches the whole page's snapshot, and returns the lines that contain a text.
 
         Args:
-            text: Words, a role, or both as a snapshot writes them. Letter case does not matter.
-            limit: The most lines to give: 30 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            text: Words, a role, or both in snapshot notation. Case-insensitive.
+            limit: The most lines to return: 30 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("find", locals())
@@ -3870,12 +4040,13 @@ class AsyncMethods(_Common):
     async def describe(
         self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Description]:
-        """Tells all about one element, a hidden one too.
+        """Returns the role, name, value, states, box and main attributes of one element, even a hidden one.
 
         Args:
             target: The element.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("describe", locals())
@@ -3890,14 +4061,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageText]:
-        """Gives the words that a person would read on the page, without roles or refs.
+        """Returns the page's visible text, without roles or refs.
 
         Args:
             target: An element to read instead of the whole page.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("text", locals())
@@ -3917,19 +4089,21 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Content]:
-        """Gives what a person could see on the page as Markdown, as rows of data, or as links.
+        """Returns the page's visible content as Markdown, rows of data, or links.
 
         Args:
             format: `markdown` by default, `rows` for tables and repeated records, or `links`.
             target: An element to read instead of the page.
-            query: Words, to get only the sections, rows or links that match best.
-            article: Whether to give only the article, with no comments or teasers.
-            full_page: Whether to add the site's menus, header and footer, as `links` does.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Keywords. Only the best-matching sections, rows or links are returned.
+            article: Whether to return only the article, without comments or teasers.
+            full_page: Whether to include the site's menus, header and footer, as `links` does.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            schema: A JSON Schema. The content is sent to the session's model, which returns matching
+                data in `value`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("extract", locals())
@@ -3946,16 +4120,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Markup]:
-        """Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+        """Returns the page's current HTML, with hidden elements and shadow roots but no passwords.
 
         Args:
-            target: An element to give instead of the whole page.
+            target: An element to return instead of the whole page.
             scripts: Whether to keep `<script>` and `<noscript>` elements.
             styles: Whether to keep `<style>` elements.
-            max_chars: The budget: 16,000 by default, and 0 for none.
-            cursor: Where to read on, as an answer that was over its budget gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: Size limit: 16,000 by default, 0 for none.
+            cursor: Where to continue: the `cursor` from a truncated result.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("html", locals())
@@ -3975,11 +4150,13 @@ class AsyncMethods(_Common):
 
         Args:
             selector: The selector, as for `querySelectorAll`.
-            attributes: The names of the attributes to give for each.
+            attributes: The attributes to return for each element.
             within: An element to look inside.
-            limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            limit: The most elements to return: 30 by default, and at most 1,000. With 0, they are only
+                counted.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("query", locals())
@@ -3987,13 +4164,14 @@ class AsyncMethods(_Common):
     async def propose_locator(
         self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ProposedLocator]:
-        """Gives the most stable target that now means only this element, to keep in a script where a ref would not
-        last.
+        """Returns the most stable target that matches only this element. Use it in saved scripts, where a ref
+        would expire.
 
         Args:
             target: The element.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("propose_locator", locals())
@@ -4011,18 +4189,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Image]:
-        """Takes a picture of what is in view, of the whole page, or of one element.
+        """Takes a screenshot of the viewport, the whole page, or one element.
 
         Args:
-            target: An element to show alone, which is scrolled into view if it is not.
-            full_page: Whether to take in the whole page, up to 16,384 pixels a side.
-            marks: Whether to number the controls on the picture, so that `mark=3` is a target.
-            format: The kind of file: `png` by default.
+            target: An element to capture alone. It is scrolled into view.
+            full_page: Whether to capture the whole page, up to 16,384 pixels a side.
+            marks: Whether to number the controls in the image, so that `mark=3` is a target.
+            format: The image format: `png` by default.
             quality: A JPEG's quality, up to 100: 80 by default.
-            scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
-                any screen.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            scale: Image pixels per CSS pixel, from 0.1 to 4: 1 by default, on any screen.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("screenshot", locals())
@@ -4045,15 +4223,15 @@ class AsyncMethods(_Common):
 
         Args:
             path: A new file to save it to, whose name ends in `.pdf`.
-            paper: The size of the paper: by default the one that the page's styles ask for, or else
-                `letter`.
-            landscape: Whether the paper lies on its side.
+            paper: The paper size: by default the one that the page's CSS asks for, or else `letter`.
+            landscape: Whether to use landscape orientation.
             margin_mm: The margin on every side, in millimetres: 10 by default.
             scale: How large the page is drawn, from 0.1 to 2: 1 by default.
-            background: Whether to print background colours and pictures.
+            background: Whether to print background colours and images.
             pages: The pages to keep, such as `1-3, 5`: all by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("pdf", locals())
@@ -4066,12 +4244,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageToolList]:
-        """Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+        """Lists the tools that the page offers by WebMCP. Their descriptions come from the page, and are not
+        checked.
 
         Args:
-            name: A part of the name that they must have.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            name: Only tools whose name contains this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("page_tools", locals())
@@ -4099,35 +4279,36 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+        """Clicks an element, once it is visible, enabled, stable and not covered.
 
         Args:
             target: What to click.
-            button: Which button; the left if not given.
+            button: The button: left by default.
             count: 2 for a double click, 3 for a triple one.
-            modifiers: Keys to hold meanwhile.
+            modifiers: Keys to hold during the click.
             position: Where in the element, as on a canvas.
             by_script: Whether to dispatch the click by script, even if the element is hidden or
                 covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("click", locals())
@@ -4154,27 +4335,28 @@ class AsyncMethods(_Common):
         """Moves the pointer over an element, and leaves it there.
 
         Args:
-            target: What to point at.
+            target: What to hover over.
             position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("hover", locals())
@@ -4207,30 +4389,31 @@ class AsyncMethods(_Common):
         Args:
             target: What to drag.
             to: Where to drop it.
-            position: Where in the target to take hold.
-            to_position: Where to let go, counted from `to`. It may lie outside that.
-            via: Points to pass on the way, counted from `target`. They may lie outside that.
+            position: Where in `target` to press the button.
+            to_position: Where to release the button, relative to `to`. It may be outside that element.
+            via: Points to pass through, relative to `target`. They may be outside that element.
             hold_ms: How long to keep the button down before moving, for a drag that starts with a long
                 press. At most 5,000.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("drag", locals())
@@ -4260,26 +4443,27 @@ class AsyncMethods(_Common):
         Args:
             target: What to press. Without it the button goes down where the pointer is.
             position: Where in the element, as on a canvas.
-            button: Which button; the left if not given.
+            button: The button: left by default.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("mouse_down", locals())
@@ -4306,27 +4490,28 @@ class AsyncMethods(_Common):
         """Moves the pointer. While a button is down, this drags.
 
         Args:
-            target: Where to go.
-            position: Where in the element. While a button is down, it may lie outside that.
+            target: The element to move to.
+            position: Where in the element. While a button is down, it may be outside the element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("mouse_move", locals())
@@ -4350,30 +4535,32 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+        """Releases the button that `mouse_down` pressed. The verdict covers the whole gesture.
 
         Args:
-            target: Where to drag to first. Without it the button comes up where the pointer is.
-            position: Where in the element. It may lie outside that.
+            target: An element to drag to first. Without it, the button is released where the pointer
+                is.
+            position: Where in the element. It may be outside the element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("mouse_up", locals())
@@ -4403,28 +4590,29 @@ class AsyncMethods(_Common):
 
         Args:
             target: The field.
-            text: What it should hold. A date is written `2031-03-14`, and a time `13:45`.
-            submit: Whether to press Enter once the field has kept the text. The verdict is then about
-                that.
+            text: The new value. Write a date as `2031-03-14`, and a time as `13:45`.
+            submit: Whether to press Enter after the text is accepted. The verdict is then for the
+                submit.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill", locals())
@@ -4452,26 +4640,27 @@ class AsyncMethods(_Common):
 
         Args:
             fields: The fields, in order.
-            submit: What to click once every field holds its value. The verdict is then about that.
+            submit: What to click once every field is filled. The verdict is then for that click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill_form", locals())
@@ -4495,30 +4684,31 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Types a text key by key, after what the field already holds.
+        """Types text key by key, after the field's current value.
 
         Args:
-            text: What to type. A line break is Enter.
-            target: The field. Without it the keys go where the focus is.
+            text: What to type. A line break presses Enter.
+            target: The field. Without it, the keys go to the focused element.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("type_text", locals())
@@ -4548,28 +4738,29 @@ class AsyncMethods(_Common):
 
         Args:
             target: The field.
-            find: The words, exactly as the field has them.
+            find: The words to replace, exactly as they appear in the field.
             replacement: What to put in their place.
-            all: Whether to replace them everywhere. Otherwise they must stand in one place only.
+            all: Whether to replace every occurrence. Otherwise there must be exactly one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("replace_text", locals())
@@ -4594,31 +4785,32 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+        """Puts text on the clipboard and pastes it, at the caret or after a field's current value.
 
         Args:
             text: What to paste.
-            target: The element to give the focus first. Without it the paste goes where the focus is.
-            html: The same as HTML, for rich text.
+            target: The element to focus first: by default the focused one.
+            html: An HTML version of the text, for rich text editors.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("paste", locals())
@@ -4642,31 +4834,32 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
-        choice.
+        """Selects an option in a list, dropdown or autocomplete. It opens it, searches if needed, and checks the
+        result.
 
         Args:
             target: The list, or the control that opens it.
-            option: The option's label, or else its value. A list of them chooses several.
+            option: The option's label or value. A list selects several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("select", locals())
@@ -4689,29 +4882,30 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Ticks a box, a switch or a radio button, unless it is ticked.
+        """Checks a checkbox, switch or radio button, unless it is already checked.
 
         Args:
-            target: What to tick.
+            target: What to check.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("check", locals())
@@ -4734,29 +4928,30 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Takes the tick from a box or a switch, if it has one.
+        """Unchecks a checkbox or switch, unless it is already unchecked.
 
         Args:
-            target: What to untick.
+            target: What to uncheck.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("uncheck", locals())
@@ -4783,27 +4978,28 @@ class AsyncMethods(_Common):
         """Presses keys.
 
         Args:
-            keys: Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
-            target: The element to give the focus first. Without it the keys go where the focus is.
+            keys: Keys with spaces between, such as `Enter` or `ControlOrMeta+A Delete`.
+            target: The element to focus first: by default the focused one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("press", locals())
@@ -4831,26 +5027,27 @@ class AsyncMethods(_Common):
 
         Args:
             key: A key or a chord, such as `Shift` or `Control+Alt`.
-            target: The element to give the focus first. Without it the key goes where the focus is.
+            target: The element to focus first: by default the focused one.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("key_down", locals())
@@ -4873,29 +5070,30 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Lets go of a key that `key_down` has pressed.
+        """Releases a key that `key_down` pressed.
 
         Args:
             key: A key or a chord, such as `Shift` or `Control+Alt`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("key_up", locals())
@@ -4924,30 +5122,30 @@ class AsyncMethods(_Common):
         """Scrolls the page or a part of it. With a target and no direction, brings the target into view.
 
         Args:
-            direction: Which way; down if neither this nor a target is given.
-            pixels: How far, in CSS pixels; most of a screen if not given.
-            target: An element in the part to scroll, or the element to bring into view.
-            until: A text or an element to scroll on to, in a list that loads or draws as it is
-                scrolled.
+            direction: Which way: down by default, if there is no target.
+            pixels: How far, in CSS pixels: most of a screen by default.
+            target: An element in the area to scroll, or the one to bring into view.
+            until: Scroll until this text or element appears, in an infinite or virtual list.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("scroll", locals())
@@ -4972,32 +5170,33 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+        """Uploads files to a file input, a button that opens a file chooser, or a drop zone.
 
         Args:
-            target: The field, the button or the zone. All but a field are clicked first, to see whether
-                a chooser opens.
-            files: The files, or a folder where the page asks for one.
-            drop: Whether to drop them on the target at once, with no click.
+            target: The input, button or drop zone. Anything but an input is clicked first, in case it
+                opens a chooser.
+            files: The files, or a folder if the page asks for one.
+            drop: Whether to drop them on the target without a click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("upload", locals())
@@ -5010,13 +5209,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but
-        cookies, and says what it left.
+        """Closes cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies,
+        and reports what it left open.
 
         Args:
-            never_accept: Whether to leave a banner standing that goes only by accepting.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            never_accept: Whether to leave a banner open if accepting is the only way to close it.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("dismiss_overlays", locals())
@@ -5024,14 +5224,14 @@ class AsyncMethods(_Common):
     async def batch(
         self, steps: Sequence[Any], *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Steps]:
-        """Runs several operations in order, and stops at the first that is not ok. The answer is the last
-        action's.
+        """Runs operations in order, and stops at the first that is not ok. Returns the last action's verdict.
 
         Args:
             steps: Each is an object with the operation's name in `op`, and its fields:
                 `{"op":"click","target":"Save"}`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("batch", locals())
@@ -5043,10 +5243,11 @@ class AsyncMethods(_Common):
 
         Args:
             code: An async function's body. `session` has the operations in camel case: `await
-                session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use
+                session.fill("Name", "Ada", {submit: true})` returns `{data, verify}`, or throws unless ok. Use
                 `return` or `log()`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("script", locals())
@@ -5072,32 +5273,33 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[PageToolOutput]:
-        """Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+        """Calls a tool that the page offers by WebMCP. The verdict is based on what the page then does.
 
         Args:
-            name: The tool, as `page_tools` names it.
+            name: The tool's name, from `page_tools`.
             input: Its arguments, as a JSON object.
-            frame: A part of the address of its frame, if the main frame's tool is not meant.
-            max_chars: The budget of its output: 16,000 by default, and 0 for none.
+            frame: Part of the URL of the tool's frame, if that is not the main frame.
+            max_chars: Size limit for the output: 16,000 by default, 0 for none.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("call_page_tool", locals())
@@ -5115,17 +5317,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
+        """Waits until all the given conditions hold, or fails with the error `timeout`.
 
         Args:
             text: A text that the page shows.
             gone: A text or an element that the page does not show.
             visible: An element that the page shows.
-            url: A part of the address, or with `*` a pattern for all of it.
-            quiet: For half a second nothing has loaded or changed, clocks and polling aside.
-            time_ms: A time to let pass first. The deadline counts from its end.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: Part of the URL, or with `*` a pattern for all of it.
+            quiet: Nothing has loaded or changed for half a second, except clocks and polling.
+            time_ms: A time to wait first. The timeout starts after it.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("wait_for", locals())
@@ -5146,21 +5349,21 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Checks, without waiting, that all that is given is so.
+        """Checks that all the given conditions hold, without waiting.
 
         Args:
             text: A text that the page shows.
             gone: A text or an element that the page does not show.
             visible: An element that the page shows.
-            url: A part of the address, or with `*` a pattern for all of it.
-            target: The element that `value`, `checked` and `enabled` are about.
-            value: What the target holds, the page's formatting aside; for a list, the option that is
-                selected.
-            checked: Whether the target is ticked.
-            enabled: Whether the target can be used.
+            url: Part of the URL, or with `*` a pattern for all of it.
+            target: The element that `value`, `checked` and `enabled` apply to.
+            value: The target's value, ignoring the page's formatting. For a list, the selected option.
+            checked: Whether the target is checked.
+            enabled: Whether the target is enabled.
             pattern: A regular expression that a line of the page matches.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("assert_that", locals())
@@ -5171,8 +5374,9 @@ class AsyncMethods(_Common):
         """Lists the open tabs.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("tabs", locals())
@@ -5200,36 +5404,38 @@ class AsyncMethods(_Common):
 
         Args:
             url: A page to load in it, as `goto` would.
-            read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
+            read_only: Whether this tab, and every tab that it opens, is read-only until it closes.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("new_tab", locals())
 
     async def switch_tab(self, tab: str, *, timeout_ms: int | None = None, strict: bool | None = None) -> Outcome[None]:
-        """Makes a tab the one that calls go to.
+        """Makes a tab the current one.
 
         Args:
             tab: The tab, such as `t2`.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("switch_tab", locals())
@@ -5237,11 +5443,12 @@ class AsyncMethods(_Common):
     async def close_tab(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabList]:
-        """Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place.
+        """Closes a tab, without a prompt about unsaved work. If it was the last tab, a blank one replaces it.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("close_tab", locals())
@@ -5266,31 +5473,33 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Answers the native question that is open, and goes on watching the action that opened it.
+        """Answers the open `confirm()` or other native dialog, and verifies the action that opened it.
 
         Args:
             answer: The answer.
-            text: What to enter in a prompt. Without it, the prompt's own suggestion stands.
-            question: What it must ask, its numbers aside. If it asks anything else, it is left open.
+            text: What to enter in a `prompt()`. Without it, the default text is kept.
+            question: The message that the dialog must have, ignoring numbers. A dialog with another
+                message is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("handle_dialog", locals())
@@ -5298,11 +5507,12 @@ class AsyncMethods(_Common):
     async def downloads(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[DownloadList]:
-        """Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
+        """Lists the tab's recent downloads. The files stay on disk when the session ends.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("downloads", locals())
@@ -5316,15 +5526,16 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is
-        ever overwritten.
+        """Waits for the tab's newest download to finish, and saves it. If that one is already saved, it waits for
+        the next. No file is ever overwritten.
 
         Args:
-            folder: The folder to save it in, under a safe form of the site's name for it. It is made if
-                need be.
-            name: A part of its name, to mean an earlier download.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            folder: The folder to save it in, which is created if needed. The file gets the site's name
+                for it, sanitized.
+            name: Part of a file name, to choose an earlier download.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("save_download", locals())
@@ -5347,19 +5558,41 @@ class AsyncMethods(_Common):
         """Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from.
 
         Args:
-            url: A part of the address that they must have.
-            method: The method that they must have.
-            contains: A text that one of their bodies must hold, in any letter case.
+            url: Only those whose URL contains this.
+            method: Only those with this HTTP method.
+            contains: Only those whose request or response body contains this text, in any letter case.
             failed_only: Whether to list only those that failed.
             limit: How many of the newest to list: 20 by default.
-            call: The number of one call, to read it at length.
-            max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
-            cursor: Where in the bodies to read on, as a note gave it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            call: The `number` of one call, to read more of its bodies.
+            max_chars: Size limit for each body: 400 by default, 16,000 with `call`, 0 for none.
+            cursor: Where to continue in the bodies: the `cursor` from a call's `notes`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api_calls", locals())
+
+    async def export_har(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[HarFile]:
+        """Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
+
+        Args:
+            path: A new file whose name ends in `.har`.
+            url: A part of the URL that the requests must have.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("export_har", locals())
 
     async def block_requests(
         self,
@@ -5371,14 +5604,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+        """Blocks matching requests before they are sent, in every tab, until `clear_routes`.
 
         Args:
-            url: A part of the address, or with `*` a pattern for all of it.
+            url: Part of the URL, or with `*` a pattern for all of it.
             method: The method; any if not given.
             times: How many requests to block; all if not given.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("block_requests", locals())
@@ -5397,18 +5631,19 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Answers matching requests in the server's place, in every tab, until `clear_routes`.
+        """Gives matching requests a mock response, in every tab, until `clear_routes`.
 
         Args:
-            url: A part of the address, or with `*` a pattern for all of it.
+            url: Part of the URL, or with `*` a pattern for all of it.
             method: The method; any if not given.
-            times: How many requests to answer; all if not given.
-            status: The answer's status: 200 by default.
-            headers: The answer's headers.
-            body: The answer's body, as text.
-            json: The answer's body, as a JSON value.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            times: How many requests to mock; all if not given.
+            status: The response status: 200 by default.
+            headers: The response headers.
+            body: The response body, as text.
+            json: The response body, as a JSON value.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("mock_requests", locals())
@@ -5424,9 +5659,11 @@ class AsyncMethods(_Common):
         """Removes the routes that `block_requests` and `mock_requests` made.
 
         Args:
-            url: The very `url` that they were made with; all are removed if not given.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: Remove only the routes that were made with exactly this `url`. By default, all are
+                removed.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("clear_routes", locals())
@@ -5446,22 +5683,23 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ApiAnswer]:
-        """Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere
-        else.
+        """Calls a service's official API with a key from the vault. The key is sent only to that API's host.
 
         Args:
-            service: Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
-            path: From the service's own address on, such as `/user/repos`.
+            service: The service, such as `github`, `stripe`, `notion` or `openai`. `api_detect` finds
+                it for a page.
+            path: The path after the service's base URL, such as `/user/repos`.
             method: `GET` by default, or `POST` if there is a body.
-            query: Parameters for the address, as a JSON object.
-            body: What to send, as JSON. It goes as a form to a service that takes forms. Where your
-                JSON would round a number, write `{"$exact_number": "DIGITS"}`.
-            secret: The key's secret: by default the one that is named as the service is.
-            idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
-                default each call has a new one.
-            max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Query parameters, as a JSON object.
+            body: The request body, as JSON. It is form-encoded for a service that takes forms. For a
+                number that your JSON library would round, write `{"$exact_number": "DIGITS"}`.
+            secret: The name of the secret that has the API key: by default the service's name.
+            idempotency_key: To safely retry a POST whose outcome is unknown, pass the key from that
+                call's result. By default each call gets a new key.
+            max_chars: Size limit for the response body: 16,000 by default, 0 for none.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api", locals())
@@ -5474,12 +5712,13 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[DetectedApi]:
-        """Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+        """Reports whether a site has an official API that `api` can call, and which secrets are bound to it.
 
         Args:
-            url: An address of the site: the tab's by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            url: A URL on the site: the tab's by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api_detect", locals())
@@ -5509,38 +5748,38 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page
-        or several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the
-        user.
+        """Logs in with a password from the vault, then a TOTP code. It finds the form, on one page or several. It
+        is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
 
         Args:
-            name: The password's secret, as `vault_list` names it.
-            username: Who to sign in as: by default the secret's own username.
+            name: The name of the password's secret, from `vault_list`.
+            username: Who to log in as: by default the secret's username.
             totp: The secret with the TOTP seed, in case a code is asked for.
             url: A page to go to first.
-            username_field: The field for the username, if it is not found.
-            password_field: The field for the password, if it is not found.
-            code_field: The field for the code, if it is not found.
-            submit: The button that sends the form, if it is not found.
+            username_field: The username field, if it is not found.
+            password_field: The password field, if it is not found.
+            code_field: The TOTP code field, if it is not found.
+            submit: The submit button, if it is not found.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("login", locals())
@@ -5564,32 +5803,33 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never
-        told.
+        """Fills a field with a secret from the vault, or with the current code of a TOTP seed. The value is never
+        returned.
 
         Args:
-            target: The field. Its frame must be of an origin that the secret is bound to, or a person
-                is asked.
-            name: The secret, as `vault_list` names it.
+            target: The field. Unless the secret is bound to the origin of the field's frame, a person
+                must approve.
+            name: The secret's name, from `vault_list`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill_secret", locals())
@@ -5600,8 +5840,9 @@ class AsyncMethods(_Common):
         """Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vault_list", locals())
@@ -5619,21 +5860,21 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SecretInfo]:
-        """Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked
-        from then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+        """Saves a value that the page shows, such as a new API key or a TOTP seed, in the vault. It is masked from
+        then on. To keep a model from ever seeing it, run this in one `batch` with the click that reveals it.
 
         Args:
-            target: The field or element that shows it, or one around it in which it is the only key or
-                seed.
-            name: A name that is not taken.
+            target: The field or element that shows the value, or a container in which it is the only
+                key or seed.
+            name: A name for the secret, which must not be in use.
             totp: Whether it is a TOTP seed.
-            origins: The origins that may be given it: by default the page's, and that of the site's
-                API.
+            origins: The origins that may receive it: by default the page's, and that of the site's API.
             username: The account that it belongs to.
-            pattern: A regular expression that finds it in the target's text, by its first group if it
-                has one.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            pattern: A regular expression that finds the value in the target's text. If it has groups,
+                the first is the value.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vault_capture", locals())
@@ -5641,13 +5882,14 @@ class AsyncMethods(_Common):
     async def detect_wall(
         self, *, wait: bool = False, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[WallFound]:
-        """Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades
+        """Reports whether a CAPTCHA, an abuse notice or a login form blocks the page. It never solves or evades
         one.
 
         Args:
-            wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            wait: Whether to wait until a person has cleared it, for up to 2 minutes or `timeout_ms`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("detect_wall", locals())
@@ -5670,30 +5912,32 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
-        without a window uses its live view. Without that it needs a profile, and loses its tabs.
+        """Shows a page to a person, so that they can log in. It returns when they close it, or when `expect`
+        holds. A headless session uses its live view. If it has none, it needs a named profile, and loses its
+        tabs.
 
         Args:
             url: A page that needs the login.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("hand_over", locals())
@@ -5707,14 +5951,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+        """Creates a named profile from the cookies and site storage of a Chrome profile. The source is not
+        changed.
 
         Args:
-            name: A name that is not taken, to give a later session as its `profile`.
-            source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
+            name: A name for the new profile, to pass to a later session as `profile`. It must not be in
+                use.
+            source: The folder of a Chrome profile, or the name of a surehand profile. By default, the
                 user's only Chrome profile.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("clone_profile", locals())
@@ -5722,12 +5969,13 @@ class AsyncMethods(_Common):
     async def take_tab(
         self, text: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabInfo]:
-        """In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+        """In an attached browser, takes one of the user's open tabs and makes it the current one.
 
         Args:
-            text: A part of its address or its title, which no other of the user's tabs has.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            text: Part of the tab's URL or title. It must match only one of the user's tabs.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("take_tab", locals())
@@ -5735,11 +5983,12 @@ class AsyncMethods(_Common):
     async def release_tab(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+        """In the user's own browser, hands a tab to the user. It stays open, and the session no longer sees it.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("release_tab", locals())
@@ -5752,13 +6001,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ExportedState]:
-        """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+        """Returns the cookies and local storage of every site that the session has visited, as a Playwright
+        storage state.
 
         Args:
-            path: A file to write the state to, which is new or holds an older one. The answer then does
-                not hold it.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            path: A file to write the state to, instead of returning it. An existing file is replaced
+                only if it is a storage state.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("export_state", locals())
@@ -5772,13 +6023,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+        """Adds the cookies and local storage of a Playwright storage state to the browser, and reads them back.
 
         Args:
             path: The file to read the state from.
-            state: The state itself, in the place of `path`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            state: The state itself, instead of `path`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("import_state", locals())
@@ -5804,29 +6056,32 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it
-        is.
+        """Sets the device, locale, time zone, geolocation, headers or HTTP credentials of every tab. Options that
+        you leave out do not change.
 
         Args:
-            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
-                landscape` or `Desktop`.
-            viewport: The size of the view, in CSS pixels.
-            device_scale_factor: Device pixels to a CSS pixel.
-            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            device: A preset for the viewport, scale factor, mobile and touch options, such as `iPhone
+                15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+            viewport: The viewport size, in CSS pixels.
+            device_scale_factor: Device pixels per CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, using their `viewport` meta tag.
             has_touch: Whether there is a touch screen.
             locale: The language and formats, such as `de-DE`.
             timezone_id: The time zone, such as `Europe/Berlin`.
             color_scheme: The colour scheme that the user prefers.
-            geolocation: The position, which every page is then allowed to read.
-            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
-            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+            geolocation: The geolocation. Every page is then allowed to read it.
+            permissions: The full list of permissions to grant to every page, such as `notifications` or
+                `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`. They replace any
                 earlier ones.
-            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
-                if not given.
-            http_credentials: A login for HTTP authentication.
-            reset: Whether to undo all earlier emulation first, that of the session's options too.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            header_origins: The origins that get those headers, or `*` for all: by default the current
+                page's origin.
+            http_credentials: Credentials for HTTP authentication.
+            reset: Whether to first undo all earlier emulation, including that from the session's
+                options.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("emulate", locals())
@@ -5840,14 +6095,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+        """Starts recording the calls that are ok. `record_stop` saves them as a procedure.
 
         Args:
             name: The name to save it under.
-            watch: Whether to record what a person does in the browser's window too. A CDP client's
+            watch: Whether to also record what a person does in the browser's window. A CDP client's
                 steps are always recorded.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_start", locals())
@@ -5864,11 +6120,12 @@ class AsyncMethods(_Common):
         """Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
 
         Args:
-            inputs: More inputs, each a name and the value that it had in the recording:
+            inputs: Extra inputs. Each is a name, and the value that it had in the recording:
                 `{"customer":"Ada"}`.
-            description: What the procedure does, to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            description: What the procedure does. `procedure_search` searches this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_stop", locals())
@@ -5884,17 +6141,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Recorded]:
-        """Saves the latest calls that were ok as a procedure, with no recording begun.
+        """Saves the latest calls that were ok as a procedure. It needs no `record_start`.
 
         Args:
             name: The name to save it under.
-            last: How many of the latest steps: by default all, of which 100 are kept. Each field of a
-                form counts as one.
-            inputs: More inputs, each a name and the value that it had in the steps:
+            last: How many of the latest steps to save: by default all, up to 100. Each field of a form
+                is one step.
+            inputs: Extra inputs. Each is a name, and the value that it had in the steps:
                 `{"customer":"Ada"}`.
-            description: What the procedure does, to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            description: What the procedure does. `procedure_search` searches this.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_save", locals())
@@ -5909,16 +6167,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Replayed]:
-        """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
-        element.
+        """Runs a procedure without a model. It verifies each step, and stops if it is not sure which element to
+        use.
 
         Args:
             name: The procedure.
             inputs: Values for its inputs, by name.
-            anew: Whether to start although an earlier run with the same inputs may have been applied.
-                That run is given up.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            anew: Whether to start even though an earlier run with the same inputs may have taken
+                effect. That run is abandoned.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("replay", locals())
@@ -5934,16 +6193,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Replayed]:
-        """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+        """Continues a replay that stopped, even in another process. It never repeats a step that took effect.
 
         Args:
-            handle: What the replay gave in `stopped`.
-            step: Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another
-                `op`, a whole step.
-            skip: Whether to go on after the stopped step, as it has been done or is not needed.
+            handle: The `stopped.handle` that the replay returned.
+            step: Fields to change in the stopped step, for this run only: `{"target":"e12"}`. With a
+                different `op`, it replaces the whole step.
+            skip: Whether to skip the stopped step, because it is already done or is not needed.
             inputs: Values for inputs that a run does not store, such as passwords.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("resume", locals())
@@ -5958,14 +6218,16 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ProcedureInfo]:
-        """Checks a procedure in YAML against the catalogue, and keeps it under a name.
+        """Validates a procedure written in YAML, and saves it under a name.
 
         Args:
-            name: Its name, which is also its file's.
+            name: Its name, which is also its file name.
             yaml: Its text.
-            path: Instead, a file with its text, in a folder that may be uploaded from.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            path: A YAML file to read instead of `yaml`. It must be in a folder that uploads are allowed
+                from.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_save", locals())
@@ -5981,9 +6243,10 @@ class AsyncMethods(_Common):
         """Lists the procedures, each with its inputs and its health.
 
         Args:
-            site: The only site to list them for.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: List only the procedures for this site.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_list", locals())
@@ -5995,8 +6258,9 @@ class AsyncMethods(_Common):
 
         Args:
             query: The job, in a few words.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_search", locals())
@@ -6004,12 +6268,13 @@ class AsyncMethods(_Common):
     async def procedure_get(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ProcedureText]:
-        """Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+        """Returns a procedure's YAML, its health, and the handles of its unfinished runs.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_get", locals())
@@ -6023,14 +6288,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Program]:
-        """Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a
-        Playwright test.
+        """Exports a procedure as a Playwright test, or as a program that takes its inputs as JSON in its first
+        argument.
 
         Args:
             name: The procedure.
             language: The program's language.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_export", locals())
@@ -6038,12 +6304,13 @@ class AsyncMethods(_Common):
     async def procedure_delete(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Deletes a procedure, and its health.
+        """Deletes a procedure and the record of its runs.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_delete", locals())
@@ -6060,16 +6327,20 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+        """Saves a note, or a target under a key, for later sessions. They get it in `verify.notes` when they first
+        read the site.
 
         Args:
             text: The note.
-            target: Instead of a note, an element. `key=…` then means it on this site.
-            key: A name for it. It takes the place of what had that name.
-            site: The site: by default that of the page.
-            workspace: Whether the note is for every site, and told at the start of a session.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            target: An element to save instead of a note. On this site, the target `key=…` then refers
+                to it.
+            key: A name for the note or target. It replaces any other with that name.
+            site: The site: by default the current page's.
+            workspace: Whether the note applies to every site. It is then returned at the start of each
+                session.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("remember", locals())
@@ -6090,13 +6361,14 @@ class AsyncMethods(_Common):
         episodes.
 
         Args:
-            query: What to search for. The best come first, by relevance, importance and recency.
-            site: The site: by default that of the page, or with no page every site.
+            query: What to search for. Results are ranked by relevance, importance and recency.
+            site: The site: by default the current page's, or every site if no page is open.
             all_sites: Whether to look at every site.
-            kind: The only kind to give.
-            limit: The most to give: 5 of a search, and else 100.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            kind: Return only this kind.
+            limit: The most entries to return: by default 5 with `query`, and 100 without.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("recall", locals())
@@ -6114,18 +6386,19 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+        """Deletes a note, a target, a lesson or an episode, or everything that is stored about a site.
 
         Args:
-            text: The text of a note, or a part that no other has.
+            text: The text of a note, or a part of it that matches no other note.
             key: The key of a note or a target.
             id: The id of an episode, a lesson or a rule.
             all: Whether to delete all notes, targets, episodes, lessons and rules of the site or the
                 workspace.
-            site: The site: by default that of the page.
-            workspace: Whether it is the workspace's, and no site's.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: The site: by default the current page's.
+            workspace: Whether to delete from the workspace's memory instead of a site's.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("forget", locals())
@@ -6141,16 +6414,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+        """Saves lore: a named Markdown text, for every site and client. Earlier lore with that name is moved to
         `replaced/`.
 
         Args:
-            name: Its name, which is also its file's.
+            name: Its name, which is also its file name.
             text: The Markdown, with or without front matter.
             title: Its title.
-            tags: More words to find it by.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tags: Extra keywords for search.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_save", locals())
@@ -6158,11 +6432,12 @@ class AsyncMethods(_Common):
     async def lore_list(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Memos]:
-        """Lists the lore, each with its beginning.
+        """Lists the lore (saved Markdown texts), with the start of each.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_list", locals())
@@ -6176,13 +6451,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Searches the lore.
+        """Searches the lore (saved Markdown texts).
 
         Args:
             query: What to search for.
-            limit: The most to give: 5 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            limit: The most entries to return: 5 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_search", locals())
@@ -6190,12 +6466,13 @@ class AsyncMethods(_Common):
     async def lore_get(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Lore]:
-        """Gives one text of the lore.
+        """Returns one saved Markdown text of the lore.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_get", locals())
@@ -6203,12 +6480,13 @@ class AsyncMethods(_Common):
     async def lore_delete(
         self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Deletes one text of the lore.
+        """Deletes one saved Markdown text of the lore.
 
         Args:
             name: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_delete", locals())
@@ -6225,16 +6503,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memo]:
-        """Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+        """Saves a lesson or an episode in memory. Saving the same words again increases its weight.
 
         Args:
             text: What to do or avoid next time.
-            episode: Whether it only tells what happened.
+            episode: Whether this is an episode, which only records what happened, and not a lesson.
             importance: From 0 to 1: 0.5 by default.
-            site: The site: by default that of the page.
+            site: The site: by default the current page's.
             workspace: Whether it is for every site.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("learn", locals())
@@ -6247,12 +6526,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+        """Returns what is known about a site: its procedures, rules, best lessons, latest episodes, notes and
+        targets.
 
         Args:
-            site: The site: by default that of the page.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: The site: by default the current page's.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("advise", locals())
@@ -6265,13 +6546,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Condenses lessons that have been learnt three times into rules: by their words, and with a model by
+        """Turns lessons that have been learnt three times into rules. It compares their words, or with a model
         their meaning.
 
         Args:
-            site: The only site to do it for.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            site: Do this only for this site.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("synthesize", locals())
@@ -6282,8 +6564,9 @@ class AsyncMethods(_Common):
         """Counts what is remembered, by kind and by site.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("memory_stats", locals())
@@ -6297,13 +6580,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[HistoryEntries]:
-        """Searches the browser's own history of the session's profile, the latest first.
+        """Searches the browsing history of the session's profile, latest first.
 
         Args:
-            query: Words that must all be in a page's title or address, in any letter case.
-            limit: The most to give: 20 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            query: Words that must all be in a page's title or URL, in any letter case.
+            limit: The most entries to return: 20 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("search_history", locals())
@@ -6311,11 +6595,12 @@ class AsyncMethods(_Common):
     async def trace_start(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[None]:
-        """Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+        """Starts recording a trace, until the session closes. The option `trace` records from the session's start.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("trace_start", locals())
@@ -6323,11 +6608,12 @@ class AsyncMethods(_Common):
     async def trace_list(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[Traces]:
-        """Lists the traces that are kept, the latest first.
+        """Lists the saved traces, latest first.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("trace_list", locals())
@@ -6342,15 +6628,16 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Rendered]:
-        """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+        """Renders a trace as a report: each call with its verdict, changes, requests and screenshot.
 
         Args:
-            path: A new file to write. Without it, HTML goes into the trace's folder, and the others are
-                given as text.
-            format: The format: by default that of the file's ending, or else `html`.
+            path: A new file to write. Without it, HTML is saved in the trace's folder, and other
+                formats are returned as text.
+            format: The format: by default from the file's extension, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("report", locals())
@@ -6364,13 +6651,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Explanation]:
-        """Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+        """Explains why a step of a trace got its verdict: what was observed, which rules applied, and how they
+        ranked.
 
         Args:
-            step: The step's number, as a report gives it: by default the last that sent input.
+            step: The step's number in the report: by default the last step that sent input.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("explain", locals())
@@ -6384,13 +6673,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+        """Makes an animated GIF of a trace's screenshots, each with a caption. It needs no other program.
 
         Args:
             path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("gif", locals())
@@ -6403,12 +6693,13 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins a video of the current tab. It needs `ffmpeg` on the path.
+        """Starts recording a video of the current tab. It needs `ffmpeg` on `PATH`.
 
         Args:
             path: A new file, which ends in `.webm` or `.mp4`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("video_start", locals())
@@ -6416,11 +6707,12 @@ class AsyncMethods(_Common):
     async def video_stop(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SavedFile]:
-        """Ends the video, as closing the session or an hour's end also does.
+        """Stops the video. It also stops when the session closes, or after an hour.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("video_stop", locals())
@@ -6436,16 +6728,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Bundle]:
-        """Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It
-        looks in a read-only tab of its own, so no write leaves the browser.
+        """Saves a page to a folder: a screenshot, its text, errors, downloads, hashes and a note. It loads the
+        page in a separate read-only tab, so no write is sent.
 
         Args:
             url: The page.
             template: What the note is for: `generic` by default.
             title: The note's title: by default the page's.
-            folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            folder: Where to create the folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("collect_evidence", locals())
@@ -6466,23 +6759,24 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Watched]:
-        """Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then
-        keeps evidence.
+        """Watches a page until a text appears or disappears, an element changes, or a number crosses a threshold.
+        It then saves evidence.
 
         Args:
-            url: A page to load for each look, in a read-only tab of its own. Without it, the current
-                page is watched as it is.
+            url: A page to load for each check, in a separate read-only tab. Without it, the current
+                page is watched without reloading.
             text: A text to wait for.
-            gone: A text or an element to see go.
-            target: An element whose text to watch: for any change, or with `above` or `below` for its
-                number.
-            above: What the number must rise above.
-            below: What the number must fall below.
-            interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
-            max_ms: How long to watch: 10 minutes by default, and a day at the most.
-            folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            gone: A text or an element that should disappear.
+            target: An element to watch. Any change to its text triggers, unless `above` or `below` is
+                set.
+            above: Trigger when the number in `target` is above this.
+            below: Trigger when the number in `target` is below this.
+            interval_ms: The time between checks: 10,000 by default, and at least 100.
+            max_ms: How long to watch: 10 minutes by default, and at most a day.
+            folder: Where to create the evidence folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("monitor", locals())
@@ -6497,16 +6791,17 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchTable]:
-        """Makes a table, or gives one other columns. Its rows and its baseline stay.
+        """Creates a research table, or changes its columns. Existing rows and the baseline are kept.
 
         Args:
             table: Its name.
             columns: The names of its columns: by default claim, source_url, publisher, date,
                 screenshot, status and old_claim.
-            key: The column that tells its rows apart: by default `source_url` of those, or else the
-                first.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            key: The column that identifies a row: `source_url` with the default columns, and otherwise
+                the first.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_define", locals())
@@ -6521,15 +6816,16 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Capture]:
-        """Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against
-        that.
+        """Saves a page's text and a screenshot as a source for a table, using a read-only tab. Rows are checked
+        against this capture.
 
         Args:
             table: The table.
             url: The page.
-            max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            max_chars: How much of the text to return: 8,000 by default, 0 for all. All of it is saved.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_capture", locals())
@@ -6544,16 +6840,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchRow]:
-        """Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its
-        claim quotes must be in the capture of its source.
+        """Adds a row, or updates the row with the same key. A second claim from the same source gets its own row.
+        Text that a claim quotes must be in the capture of its source.
 
         Args:
             table: The table.
-            row: Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out
-                stay.
-            status: How it stands: by default as the check of its claim and the baseline say.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            row: The cells, by column name: `{"plan":"Pro","price":"$12"}`. Cells that you leave out
+                keep their values.
+            status: The row's status. By default it comes from checking the claim and comparing with the
+                baseline.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_upsert", locals())
@@ -6567,13 +6865,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Drift]:
-        """Tells which rows have changed, are missing or are new since the baseline.
+        """Lists the rows that are changed, missing or new since the baseline.
 
         Args:
             table: The table.
-            promote: Whether the rows as they are then become the baseline.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            promote: Whether to make the current rows the new baseline afterwards.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_diff", locals())
@@ -6587,13 +6886,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[TableText]:
-        """Gives a table as text.
+        """Returns a table as text.
 
         Args:
             table: The table.
             format: The format.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_export", locals())
@@ -6604,8 +6904,9 @@ class AsyncMethods(_Common):
         """Lists the tables.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_list", locals())
@@ -6613,12 +6914,13 @@ class AsyncMethods(_Common):
     async def research_get(
         self, table: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ResearchTable]:
-        """Gives a table with its rows.
+        """Returns a table with its rows.
 
         Args:
             table: Its name.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_get", locals())
@@ -6636,9 +6938,10 @@ class AsyncMethods(_Common):
 
         Args:
             table: Its name.
-            key: The key of the only row to delete.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            key: Delete only the row with this key.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_delete", locals())
@@ -6656,20 +6959,21 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[RunRecord]:
-        """Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the
-        engine has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes
-        by default.
+        """Runs the built-in agent, which uses the session's model to work towards a goal. It is ok only if a
+        validator model agrees, based on evidence that surehand has checked. Risky steps wait for a person's
+        approval, unless `approvals` is set. The timeout is 15 minutes by default.
 
         Args:
-            goal: What to do or find out. The model is sent it as it is, so name a secret and do not
-                write one.
-            url: The page to begin at: by default the one that is open.
+            goal: What to do or find out. It is sent to the model unchanged, so refer to a secret by its
+                name, never its value.
+            url: The page to start on: by default the current one.
             max_steps: The most steps that the model may take: 50 by default, and at most 500.
             max_tokens: The most tokens to spend, over all models: a million by default.
             schema: A JSON Schema for the data to return, as `value`.
-            fresh: Whether to use no procedure, and save none.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            fresh: Whether to neither replay a saved procedure nor save a new one.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("run", locals())
@@ -6683,13 +6987,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[RunRecords]:
-        """Lists past runs, the latest first.
+        """Lists past runs of the built-in agent, latest first.
 
         Args:
-            run: The one run to give, with its steps.
-            limit: The most runs to give: 20 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            run: The id of one run to return, with its steps.
+            limit: The most runs to return: 20 by default.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("journal", locals())
@@ -6706,17 +7011,18 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Sight]:
-        """Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+        """Asks a vision model about a screenshot of the page. Use it for charts, canvases, icons and layout.
 
         Args:
             prompt: What to describe or answer.
-            target: An element to show alone.
-            full_page: Whether to show the whole page, and not only what is in view.
+            target: An element to capture alone.
+            full_page: Whether to capture the whole page instead of the viewport.
             marks: Whether to number the controls, so that the answer can name a target such as
                 `mark=3`.
-            thinking: Whether to ask the thinking model.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            thinking: Whether to use `vision_thinking_model`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("see", locals())
@@ -6731,14 +7037,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Sight]:
-        """Has a vision model answer a question about a picture in a file.
+        """Asks a vision model about an image file.
 
         Args:
-            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that uploads are allowed from.
             prompt: What to describe or answer.
-            thinking: Whether to ask the thinking model.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            thinking: Whether to use `vision_thinking_model`.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vision", locals())
@@ -6752,13 +7059,15 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Evaluated]:
-        """Runs JavaScript in the page's own world. What the script does to the page is not verified.
+        """Runs JavaScript in the page, like Playwright's `page.evaluate`. What the script does to the page is not
+        verified.
 
         Args:
             script: An expression, or a function, which is then called. A promise is awaited.
-            arg: What to call the function with. Pass data here, and never as a part of the script.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            arg: The function's argument. Pass data here, and never by building it into the script.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("eval", locals())
@@ -6772,13 +7081,14 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ConsoleLines]:
-        """Lists what the tab has logged or thrown, of its last 500 entries.
+        """Lists the tab's console messages and uncaught errors. The last 500 are kept.
 
         Args:
             errors_only: Whether to list errors only.
             limit: How many of the newest to list: 50 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("console", locals())
@@ -6794,15 +7104,16 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Requests]:
-        """Lists the documents and API calls that the tab has asked for, of its last 3,000 requests.
+        """Lists the tab's requests for documents and API calls. The last 3,000 requests are kept.
 
         Args:
-            url: A part of the address that they must have.
+            url: Only those whose URL contains this.
             failed_only: Whether to list only those that failed.
             assets: Whether to list scripts, styles, images and the like too.
             limit: How many of the newest to list: 50 by default.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("network", locals())
@@ -6810,12 +7121,13 @@ class AsyncMethods(_Common):
     async def view_url(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[ViewInfo]:
-        """Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has
+        """Returns the URL of the session's live view, where a person can watch, approve and take over. Anyone with
         the URL can do all that: treat it as a password, and never give it to a model.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("view_url", locals())
@@ -6823,13 +7135,14 @@ class AsyncMethods(_Common):
     async def endpoint(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[EndpointInfo]:
-        """Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
-        connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat
-        it as a password.
+        """Returns a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use
+        can connect. Each click, key press and navigation that they send then gets a verdict. The URL contains a
+        token: treat it as a password.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("endpoint", locals())
@@ -6851,30 +7164,31 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
-        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        """Starts collecting the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` applies to the last of those steps, and `dialog` and `timeout_ms` to each. Watches may be
         nested.
 
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
-                passing message, matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+            expect_pattern: To expect afterwards. A regular expression that matches a line of the page
+                or a short-lived message, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. A field's value, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
+            expect_url: To expect afterwards. Part of the URL, or with `*` a pattern for all of it. The
+                query string is ignored unless this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
             expect_request: To expect afterwards. A request that the action makes, such as `{"method":
                 "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            expect_download: To expect afterwards. Part of the name of a file that the action downloads;
+                empty for any file.
+            dialog: How to answer a native dialog, such as `confirm()`, that the action opens. Without
+                this, it stays open.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("watch_start", locals())
@@ -6882,13 +7196,14 @@ class AsyncMethods(_Common):
     async def watch_end(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[WatchedSteps]:
-        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
-        ok.
+        """Waits for the steps since `watch_start` to settle, and returns the verify block of the last. If an
+        earlier step failed, or its write is in doubt, it returns that step's block. If no input was seen, it is
+        not ok.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("watch_end", locals())
@@ -6896,11 +7211,12 @@ class AsyncMethods(_Common):
     async def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SessionStatus]:
-        """Tells the state of the session. It starts no browser.
+        """Returns the state of the session, without starting a browser.
 
         Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            tab: The tab, such as `t2`: the current one by default.
+            timeout_ms: The timeout in milliseconds: 10,000 by default, more for a long job, and at most
+                an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("status", locals())

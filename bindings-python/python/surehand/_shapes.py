@@ -20,6 +20,9 @@ SHAPES: dict[str, Any] = {
             "tools": {"list": "text"},
             "storage_state": "path",
             "proxy": "Proxy",
+            "ca_certificates": "path",
+            "extensions": {"list": "path"},
+            "init_scripts": {"list": "path"},
             "home": "path",
             "vault": "VaultKind",
             "vault_passphrase": "text",
@@ -77,7 +80,16 @@ SHAPES: dict[str, Any] = {
             "http_credentials": "HttpCredentials",
         },
         "required": [],
-        "defaults": {"browser_args": [], "strict": True, "tools": [], "secrets": {}, "services": {}, "apps": {}},
+        "defaults": {
+            "browser_args": [],
+            "strict": True,
+            "tools": [],
+            "extensions": [],
+            "init_scripts": [],
+            "secrets": {},
+            "services": {},
+            "apps": {},
+        },
     },
     "operations": {
         "goto": {
@@ -996,6 +1008,14 @@ SHAPES: dict[str, Any] = {
                 "defaults": {"failed_only": False},
             },
             "data": "ApiCallList",
+        },
+        "export_har": {
+            "arguments": {
+                "fields": {"path": "path", "url": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["path"],
+                "defaults": {},
+            },
+            "data": "HarFile",
         },
         "block_requests": {
             "arguments": {
@@ -2097,6 +2117,7 @@ SHAPES: dict[str, Any] = {
             "required": ["method", "url"],
             "defaults": {"mocked": False, "blocked": False},
         },
+        "HarFile": {"fields": {"path": "path", "entries": "count"}, "required": ["path", "entries"], "defaults": {}},
         "ApiAnswer": {
             "fields": {"status": "count", "body": "any", "truncated": "bool", "headers": {"map": "text"}},
             "required": ["status"],

@@ -65,7 +65,7 @@ class AmbiguousError(SurehandError):
 
 
 class StaleError(SurehandError):
-    """The element that the ref stood for is gone, and no single other one has its identity."""
+    """The ref's element is gone or has changed, and could not be found again with certainty."""
 
     code = "stale"
 
@@ -77,7 +77,7 @@ class NotVisibleError(SurehandError):
 
 
 class CoveredError(SurehandError):
-    """Something else would receive the input."""
+    """Another element would receive the input."""
 
     code = "covered"
 
@@ -89,7 +89,7 @@ class DisabledError(SurehandError):
 
 
 class NotEditableError(SurehandError):
-    """The element takes no such input, or is read-only."""
+    """The element does not accept this kind of input, or is read-only."""
 
     code = "not_editable"
 
@@ -101,7 +101,7 @@ class DialogOpenError(SurehandError):
 
 
 class TimeoutError(SurehandError, builtins.TimeoutError):
-    """The deadline passed."""
+    """The call timed out."""
 
     code = "timeout"
 
@@ -149,37 +149,37 @@ class DeniedError(SurehandError):
 
 
 class RateLimitedError(SurehandError):
-    """There have been too many actions. `retry_after_ms` says when the next may come."""
+    """There have been too many actions. `retry_after_ms` says how long to wait."""
 
     code = "rate_limited"
 
 
 class NeedsHumanError(SurehandError):
-    """A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear."""
+    """A person must clear a CAPTCHA, an abuse notice or a login step."""
 
     code = "needs_human"
 
 
 class InvalidConfigError(SurehandError):
-    """An option, an environment variable or `config.toml` is wrong. The session does nothing."""
+    """An option, an environment variable or `config.toml` is invalid. No call can run until it is corrected."""
 
     code = "invalid_config"
 
 
 class VaultUnavailableError(SurehandError):
-    """The vault is locked, damaged or not there, or a secret's source gave nothing."""
+    """The vault is locked, damaged or missing, or a secret's source returned nothing."""
 
     code = "vault_unavailable"
 
 
 class StorageError(SurehandError):
-    """A file of surehand's own, such as the audit log, cannot be read or written."""
+    """One of surehand's own files, such as the audit log, cannot be read or written."""
 
     code = "storage"
 
 
 class InvalidFileError(SurehandError):
-    """A procedure or a file of the memory is malformed. The message has its line."""
+    """A procedure or a memory file is malformed. The message gives the line."""
 
     code = "invalid_file"
 
@@ -191,7 +191,7 @@ class UnreachableError(SurehandError):
 
 
 class NoModelError(SurehandError):
-    """No model is set, or its name, address or key is missing or wrong."""
+    """No model is set, or its name, URL or key is missing or wrong."""
 
     code = "no_model"
 
@@ -203,7 +203,7 @@ class ModelFailedError(SurehandError):
 
 
 class LimitExceededError(SurehandError):
-    """The input is past a stated limit."""
+    """The input exceeds a documented limit."""
 
     code = "limit_exceeded"
 
@@ -215,7 +215,7 @@ class ProfileLockedError(SurehandError):
 
 
 class UnsupportedError(SurehandError):
-    """surehand cannot do this here."""
+    """The operation is not supported in this build, browser or situation."""
 
     code = "unsupported"
 
@@ -233,7 +233,7 @@ class ClosedError(SurehandError):
 
 
 class ProtocolError(SurehandError):
-    """The browser refused a command, or answered in a way that surehand does not understand."""
+    """The browser refused a CDP command, or sent a response that surehand does not understand."""
 
     code = "protocol"
 

@@ -57,6 +57,7 @@ __all__ = [
     "Field",
     "Found",
     "Geolocation",
+    "HarFile",
     "Healed",
     "Health",
     "HistoryEntries",
@@ -161,28 +162,28 @@ __all__ = [
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ApiAnswer(Record):
-    """What a service answered."""
+    """A service's HTTP response."""
 
     status: int
     """Its HTTP status."""
     body: Any | None = None
-    """Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded."""
+    """Its body, parsed if it is JSON. Over `max_chars`, it is the start of the text. Numbers are never rounded."""
     truncated: bool = False
     """Whether it was over `max_chars`, and was cut."""
     headers: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Those of its headers that say where or when to go on: `link`, `location` and `retry-after`."""
+    """Its `link`, `location` and `retry-after` headers, if it has them."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ApiCall(Record):
-    """One API call. Its headers are never given."""
+    """One API call. Its headers are never included."""
 
     number: int
-    """What `call` takes to mean it."""
+    """Its number, to pass as `call`."""
     request: Request
-    """Its method and address, and how it ended."""
+    """Its method and URL, and how it ended."""
     content_type: str | None = None
-    """The media type of the answer."""
+    """The media type of the response."""
     request_body: str | None = None
     """What was sent."""
     response_body: str | None = None
@@ -200,20 +201,20 @@ class ApiCallList(Record):
 
 
 class App(TypedDict, total=False):
-    """Where an app's API is, and how it says no."""
+    """Where an app's API is, and how it reports errors."""
 
     api_origins: Sequence[str]
     """Origins on other sites that are the app's own API, such as `https://api.example.net`."""
     error_pointer: str
-    """A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
-    null, false, empty or one of `ok_values`.
+    """A JSON Pointer, such as `/fault/text`. A response with a value there is a refusal, unless the value is null,
+    false, empty or one of `ok_values`.
     """
     ok_values: Sequence[str]
     """The values at `error_pointer` that mean success, such as `0` or `OK`."""
 
 
 ApprovalMode = Literal["off", "flag", "ask"]
-"""What becomes of a risky action.
+"""How to handle a risky action.
 
 - `off`: It goes ahead unmarked.
 - `flag`: It goes ahead, and its verify block has `risk`.
@@ -223,7 +224,7 @@ ApprovalMode = Literal["off", "flag", "ask"]
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ApprovalRequest(Record):
-    """What a person is asked to approve. Its words come from the page, so show them as plain text."""
+    """What a person is asked to approve. Its text comes from the page, so show it as plain text."""
 
     id: int
     """Its number in this session."""
@@ -234,13 +235,13 @@ class ApprovalRequest(Record):
     text: str
     """All of this as lines for a person."""
     url: str | None = None
-    """The address of the page, if there is one."""
+    """The URL of the page, if there is one."""
     destination: str | None = None
-    """Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand."""
+    """Where it would be sent, such as `POST https://shop.example/orders`, if that is known in advance."""
     fields: list[SentField] = dataclasses.field(default_factory=list)
     """What would be sent. Secrets are masked."""
     can_last: bool = False
-    """Whether it can be approved for this control on this site from now on."""
+    """Whether a person can approve it permanently, for this control on this site."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -266,7 +267,7 @@ class Bundle(Record):
     files: list[BundleFile]
     """Its files, as its `manifest.json` lists them."""
     missing: list[str] = dataclasses.field(default_factory=list)
-    """The parts that could not be had, each with why."""
+    """The parts that could not be collected, each with the reason."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -283,7 +284,7 @@ class BundleFile(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class CallEvent(Record):
-    """A call and its answer, without its parameters or data."""
+    """A call and its result, without its parameters or data."""
 
     op: str
     """Its operation."""
@@ -292,7 +293,7 @@ class CallEvent(Record):
     verify: Verify
     """What really happened."""
     subject: str | None = None
-    """The element that it was about."""
+    """The element that it acted on."""
     watched: bool = False
     """Whether it is a step that surehand only watched, and did not send."""
     error: ErrorInfo | None = None
@@ -306,19 +307,19 @@ class Capture(Record):
     text: str
     """Its text."""
     screenshot: str | None = None
-    """Its picture, unless the page did not load well."""
+    """Its screenshot, unless the page did not load well."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ChangedRow(Record):
-    """A row with other cells than the baseline has."""
+    """A row whose cells differ from the baseline."""
 
     key: str
     """Its key."""
     before: dict[str, str]
-    """The cells that differ, as they were."""
+    """The old values of the cells that differ."""
     after: dict[str, str]
-    """The same, as they are."""
+    """Their new values."""
 
 
 ColorScheme = Literal["light", "dark"]
@@ -368,13 +369,13 @@ class Content(Record):
     markdown: str = ""
     """For `markdown`: the text."""
     tables: list[Table] = dataclasses.field(default_factory=list)
-    """For `rows`: each table, and each run of records."""
+    """For `rows`: each table, and each list of repeated records."""
     links: list[Link] = dataclasses.field(default_factory=list)
     """For `links`: each link, once."""
     value: Any | None = None
-    """With `schema`, instead: the data."""
+    """With `schema`: the extracted data, instead of the other fields."""
     next_cursor: int | None = None
-    """The `cursor` that gives the rest, if some was left out."""
+    """If the result was truncated, the `cursor` to get the rest."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -390,17 +391,17 @@ class Description(Record):
     states: list[str]
     """Its states, as a snapshot writes them."""
     visible: bool
-    """Whether it is drawn."""
+    """Whether it is visible."""
     bounds: Bounds
     """Its box in its frame's viewport."""
     attributes: dict[str, str]
-    """Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`."""
+    """Its `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`, where present."""
     ref: str = ""
     """Its ref."""
     value: str | None = None
-    """What it holds, if it is a field. A password reads `(hidden)`."""
+    """Its value, if it is a field. A password is `(hidden)`."""
     checked: bool | None = None
-    """Whether it is ticked, if it can be."""
+    """Whether it is checked, if it is checkable."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -408,11 +409,11 @@ class DetectedApi(Record):
     """A site's API. It is empty if none is known."""
 
     service: str | None = None
-    """What `api` takes to mean it."""
+    """Its name, to pass to `api`."""
     url: str | None = None
-    """The address that its paths start from."""
+    """Its base URL."""
     docs: str | None = None
-    """The address of its documentation."""
+    """The URL of its documentation."""
     secrets: list[str] = dataclasses.field(default_factory=list)
     """The names of the secrets that are bound to it."""
 
@@ -424,7 +425,7 @@ class Dialog(Record):
     kind: DialogKind
     """Which kind it is."""
     message: str
-    """Its words."""
+    """Its text."""
     answer: DialogAnswer | None = None
     """How it was answered. Without this it is still open, for `handle_dialog`."""
 
@@ -450,10 +451,10 @@ class DialogEvent(Record):
 DialogKind = Literal["alert", "confirm", "prompt", "beforeunload"]
 """The kinds of native dialog.
 
-- `alert`: A statement.
-- `confirm`: A question.
-- `prompt`: A question that takes a text.
-- `beforeunload`: The question whether to leave the page.
+- `alert`: From `alert()`.
+- `confirm`: From `confirm()`.
+- `prompt`: From `prompt()`.
+- `beforeunload`: The prompt before leaving the page.
 """
 
 Direction = Literal["up", "down", "left", "right"]
@@ -477,7 +478,7 @@ class Download(Record):
     state: DownloadState
     """How far it has got."""
     path: str | None = None
-    """Where it is, once it is whole. It stays there when the session ends."""
+    """The file's path, once it is complete. The file stays there when the session ends."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -502,23 +503,23 @@ DownloadState = Literal["in_progress", "completed", "failed"]
 """How far a download has got.
 
 - `in_progress`: It is still arriving.
-- `completed`: It is whole.
-- `failed`: It broke off.
+- `completed`: It has finished.
+- `failed`: It was interrupted.
 """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Drift(Record):
-    """How a table differs from its baseline. With none, every row is new."""
+    """How a table differs from its baseline. If there is no baseline, every row is new."""
 
     changed: list[ChangedRow]
-    """Rows with other cells than before."""
+    """Rows whose cells differ from the baseline."""
     missing: list[ResearchRow]
     """Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them."""
     new: list[ResearchRow]
     """Rows that the baseline lacks."""
     unchecked: list[str]
-    """The keys of the rows that have not been written since the baseline, and of which no capture says anything."""
+    """The keys of rows that have been neither written nor checked against a capture since the baseline."""
 
 
 Ending = Literal[
@@ -536,15 +537,16 @@ Ending = Literal[
 ]
 """How a run ended. Only `done` is ok.
 
-- `done`: The validator agreed and the evidence held, or the procedure of such a run reached its end.
-- `unproven`: The model claimed that it was done, and that could not be shown.
+- `done`: The validator agreed and the evidence was confirmed, or a procedure saved from such a run
+        replayed to its end.
+- `unproven`: The model claimed success, but that could not be confirmed.
 - `gave_up`: The model said that it could not be done.
-- `stuck`: New plans brought it no further.
+- `stuck`: It made no progress, even with new plans.
 - `out_of_steps`: It reached `max_steps`.
-- `out_of_time`: It reached its deadline.
+- `out_of_time`: It timed out.
 - `out_of_tokens`: It reached `max_tokens`.
-- `needs_human`: A wall stands in the way that is for a person to clear.
-- `denied`: A step needed a person's approval, and had none.
+- `needs_human`: A login form, a CAPTCHA or an abuse notice blocks it, and a person must clear that.
+- `denied`: A step needed a person's approval, and did not get it.
 - `broken`: A model, the browser or a procedure failed.
 - `cancelled`: Its caller cancelled it.
 """
@@ -563,7 +565,7 @@ class ErrorInfo(Record):
     """Why a call did not succeed, and what to do about it."""
 
     code: ErrorCode
-    """The kind of fault."""
+    """The kind of error."""
     message: str
     """What happened."""
     hint: str | None = None
@@ -613,13 +615,13 @@ ErrorCode = Literal[
 - `invalid_request`: The request is malformed, or names an unknown operation, field, key or selector.
 - `not_found`: Nothing matches the target, or there is no such tab, option, dialog or history entry.
 - `ambiguous`: Several elements match the target equally well.
-- `stale`: The element that the ref stood for is gone, and no single other one has its identity.
+- `stale`: The ref's element is gone or has changed, and could not be found again with certainty.
 - `not_visible`: The element is there, but a person could not see it.
-- `covered`: Something else would receive the input.
+- `covered`: Another element would receive the input.
 - `disabled`: The element is disabled.
-- `not_editable`: The element takes no such input, or is read-only.
+- `not_editable`: The element does not accept this kind of input, or is read-only.
 - `dialog_open`: A native dialog blocks the page.
-- `timeout`: The deadline passed.
+- `timeout`: The call timed out.
 - `crashed`: The tab or the browser died.
 - `browser_not_found`: No browser is installed where surehand looked.
 - `launch_failed`: The browser was found but did not start.
@@ -627,23 +629,22 @@ ErrorCode = Literal[
 - `script_error`: The code given to `eval` or `script` threw, or cannot be run.
 - `read_only`: The session or the tab is read-only.
 - `denied`: The policy forbids it, or no person approved it.
-- `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.
-- `needs_human`: A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person
-        to clear.
-- `invalid_config`: An option, an environment variable or `config.toml` is wrong. The session does
-        nothing.
-- `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
-- `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
-- `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
+- `rate_limited`: There have been too many actions. `retry_after_ms` says how long to wait.
+- `needs_human`: A person must clear a CAPTCHA, an abuse notice or a login step.
+- `invalid_config`: An option, an environment variable or `config.toml` is invalid. No call can run
+        until it is corrected.
+- `vault_unavailable`: The vault is locked, damaged or missing, or a secret's source returned nothing.
+- `storage`: One of surehand's own files, such as the audit log, cannot be read or written.
+- `invalid_file`: A procedure or a memory file is malformed. The message gives the line.
 - `unreachable`: A service's API, or a model's, cannot be reached.
-- `no_model`: No model is set, or its name, address or key is missing or wrong.
+- `no_model`: No model is set, or its name, URL or key is missing or wrong.
 - `model_failed`: The model refused the request, or gave no answer that could be used.
-- `limit_exceeded`: The input is past a stated limit.
+- `limit_exceeded`: The input exceeds a documented limit.
 - `profile_locked`: Another session, or a browser, has the profile open.
-- `unsupported`: surehand cannot do this here.
+- `unsupported`: The operation is not supported in this build, browser or situation.
 - `cancelled`: The call was cancelled.
 - `closed`: The session is closed.
-- `protocol`: The browser refused a command, or answered in a way that surehand does not understand.
+- `protocol`: The browser refused a CDP command, or sent a response that surehand does not understand.
 - `internal`: surehand has a bug: it panicked.
 - `not_ok`: The call was carried out and its verdict is not ok. Only the strict, typed methods return
         this.
@@ -652,7 +653,7 @@ ErrorCode = Literal[
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Evaluated(Record):
-    """What a script gave."""
+    """What a script returned."""
 
     value: Any
     """Its value as JSON: null for `undefined`, and a string for a date or a node."""
@@ -678,7 +679,7 @@ class ExpectedRequest(TypedDict, total=False):
     method: str
     """Its method; any if not given."""
     url: str
-    """Its address, matched as an expected `url` is."""
+    """Its URL, matched in the same way as `expect.url`."""
     status: int
     """Its status; any below 400 if not given."""
 
@@ -687,11 +688,11 @@ class _ExpectedValue(TypedDict):
     target: Target
     """The field."""
     text: str
-    """Its value, the page's formatting aside; for a list, the option that is selected."""
+    """Its value, ignoring the page's formatting. For a list, the selected option."""
 
 
 class ExpectedValue(_ExpectedValue, total=False):
-    """What a field should hold after an action."""
+    """The value that a field should have after an action."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -703,7 +704,7 @@ class Explanation(Record):
     step: int
     """The step's number."""
     text: str
-    """For a person."""
+    """The explanation, as text for a person."""
     observation: Any | None = None
     """All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release."""
 
@@ -738,7 +739,7 @@ class Fault(Record):
 FaultKind = Literal["lost_write", "script_error"]
 """A kind of fault.
 
-- `lost_write`: A write failed, was refused, or got no answer.
+- `lost_write`: A write failed, was refused, or got no response.
 - `script_error`: The page's own script threw.
 """
 
@@ -752,19 +753,19 @@ class Field(_Field, total=False):
     """A field, and exactly one of `text`, `option` and `checked`."""
 
     text: str
-    """The text that it should hold."""
+    """The text to fill in."""
     option: OptionNames
-    """The option, or the options, that it should have selected."""
+    """The option or options to select."""
     checked: bool
-    """Whether it should be ticked."""
+    """Whether it should be checked."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Found(Record):
-    """The lines that hold a text."""
+    """The lines that contain a text."""
 
     lines: list[str]
-    """The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`."""
+    """The first `limit` of them, in snapshot notation. Each is followed by the rest of its card, as `(with: …)`."""
     count: int
     """How many there are."""
 
@@ -784,6 +785,16 @@ class Geolocation(_Geolocation, total=False):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class HarFile(Record):
+    """A HAR file."""
+
+    path: str
+    """Where it was saved."""
+    entries: int
+    """How many requests it holds. Each redirect counts as one."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class Healed(Record):
     """A ref or a durable target whose element had been replaced or altered."""
 
@@ -795,7 +806,7 @@ class Healed(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Health(Record):
-    """How the runs of a procedure have gone since its steps last changed."""
+    """The results of a procedure's runs since its steps last changed."""
 
     status: Standing
     """Draft or trusted."""
@@ -806,7 +817,7 @@ class Health(Record):
     stops: int
     """How often a run has stopped."""
     clean_runs: int
-    """How many runs in a row have needed no healing and no patch."""
+    """How many runs in a row have needed no healing and no changed step."""
     last_run: str | None = None
     """When the last run ended, in RFC 3339."""
     last_stop: str | None = None
@@ -826,14 +837,14 @@ class HistoryEntry(Record):
     """A page of the history."""
 
     url: str
-    """Its address."""
+    """Its URL."""
     title: str
     """Its title."""
     visits: int = 0
     """How often it was visited. The last seconds' visits may not be counted yet."""
     last_visit: str | None = None
-    """When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write
-    down.
+    """The time of the last visit, in RFC 3339. It is missing for an open page that the browser has not yet saved
+    in its history.
     """
 
 
@@ -845,43 +856,43 @@ class _HttpCredentials(TypedDict):
 
 
 class HttpCredentials(_HttpCredentials, total=False):
-    """A login for HTTP authentication, which only one origin is given."""
+    """Credentials for HTTP authentication, which are sent to only one origin."""
 
     origin: str
-    """The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given."""
+    """The origin that may ask for them, such as `https://example.com`: by default the current page's origin."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Image(ImageMethods):
-    """A picture."""
+    """An image."""
 
     mime_type: str
     """Its format: `image/png` or `image/jpeg`."""
     bytes: builtins.bytes
-    """Its file."""
+    """The contents of the image file."""
     x: float
     """Its left edge, in CSS pixels from the left of the viewport."""
     y: float
     """Its top edge, in CSS pixels from the top of the viewport."""
     scale: float
-    """How many of its pixels make a CSS pixel."""
+    """Image pixels per CSS pixel."""
     marks: list[Mark] = dataclasses.field(default_factory=list)
     """The legend of the marks that are drawn on it."""
 
 
 ImageFormat = Literal["png", "jpeg"]
-"""A kind of picture file.
+"""An image format.
 
-- `png`: Exact.
+- `png`: Lossless.
 - `jpeg`: Smaller where the page has photographs.
 """
 
 InputKind = Literal["protocol", "os"]
 """How clicks and keys reach a page.
 
-- `protocol`: Through the browser, whichever window is in front.
-- `os`: By the system's own pointer and keyboard, into a window that is in front. It needs the feature
-        `os-input`.
+- `protocol`: Through the Chrome DevTools Protocol. The window need not be in front.
+- `os`: Through the operating system's pointer and keyboard. The window must be in front. It needs the
+        feature `os-input`.
 """
 
 Language = Literal["python", "typescript", "rust", "playwright_typescript", "playwright_python"]
@@ -900,38 +911,39 @@ class Link(Record):
     """A link."""
 
     text: str
-    """Its words, or else its name."""
+    """Its text, or else its accessible name."""
     url: str
-    """Its absolute address."""
+    """Its absolute URL."""
 
 
 LocatorBasis = Literal["test_id", "role", "scope", "attribute", "text", "position"]
-"""What a proposed target rests on, from the most stable to the least.
+"""What a proposed target is based on, from the most stable to the least.
 
 - `test_id`: The element's test id.
 - `role`: Its role and name.
-- `scope`: One of those, within a row, card, form, landmark or frame.
+- `scope`: A test id, or a role and name, within a row, card, form, landmark or frame.
 - `attribute`: Its `id`, `name` or `href`.
 - `text`: Its text.
-- `position`: Its place in the tree, which a change of layout or order may give to another element.
+- `position`: Its position in the DOM. After a change of layout or order, this may match another
+        element.
 """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Lore(Record):
-    """A text of the lore."""
+    """A saved Markdown text."""
 
     text: str
     """Its Markdown, without the front matter."""
     title: str | None = None
     """Its title."""
     tags: list[str] = dataclasses.field(default_factory=list)
-    """More words to find it by."""
+    """Extra keywords for search."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Mark(Record):
-    """A numbered control on a picture."""
+    """A numbered control in a screenshot."""
 
     mark: int
     """Its number, which is a target: `mark=3`."""
@@ -948,9 +960,9 @@ class Markup(Record):
     """The HTML of a page or an element."""
 
     html: str
-    """As much of it as the budget allows."""
+    """The HTML, up to `max_chars`."""
     next_cursor: int | None = None
-    """The `cursor` that gives the rest, if some was left out."""
+    """If the result was truncated, the `cursor` to get the rest."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -962,11 +974,11 @@ class MatchedElement(Record):
     tag: str
     """Its tag."""
     text: str
-    """The first 300 characters that it shows, or that it holds if it is hidden."""
+    """The first 300 characters of its visible text, or of its text content if it is hidden."""
     hidden: bool = False
     """Whether a person could not see it."""
     attributes: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Those that it has of the attributes that were asked for, as the page wrote them."""
+    """The requested attributes that it has, with their raw values."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -974,7 +986,7 @@ class Matches(Record):
     """The elements that match a selector."""
 
     elements: list[MatchedElement]
-    """The first of them, with the main frame's before those of other frames."""
+    """The first `limit` of them, starting with those in the main frame."""
     count: int
     """How many there are."""
 
@@ -986,13 +998,13 @@ class Memo(Record):
     kind: MemoKind
     """What it is."""
     text: str
-    """Its words; for a target, a string that every operation takes."""
+    """Its text. For a target, this is a string that you can pass to any operation."""
     site: str | None = None
     """The site that it is about, if it is about one."""
     key: str | None = None
     """The key of a note or a target, or the name of lore or a procedure."""
     id: int | None = None
-    """What `forget` takes to mean an episode, a lesson or a rule."""
+    """For an episode, a lesson or a rule: the id to pass to `forget`."""
 
 
 MemoKind = Literal["note", "target", "lore", "procedure", "rule", "lesson", "episode"]
@@ -1002,7 +1014,7 @@ MemoKind = Literal["note", "target", "lore", "procedure", "rule", "lesson", "epi
 - `target`: An element under a key.
 - `lore`: A longer text, for any site.
 - `procedure`: A job that can be replayed.
-- `rule`: What a lesson has said several times.
+- `rule`: A lesson that has been learnt several times.
 - `lesson`: What to do or avoid next time.
 - `episode`: Something that happened.
 """
@@ -1027,19 +1039,19 @@ class Memos(Record):
     """Things that are remembered. They are notes, not instructions."""
 
     entries: list[Memo]
-    """The things."""
+    """The entries."""
     problems: list[str] = dataclasses.field(default_factory=list)
-    """Files that could not be read, and other limits on the answer."""
+    """Files that could not be read, and other reasons why the result may be incomplete."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Message(Record):
-    """Something that the page told its user."""
+    """A message that the page showed to its user."""
 
     text: str
-    """Its words."""
+    """Its text."""
     tone: Tone
-    """Whether it is good or bad news."""
+    """Whether it reports an error or a success."""
     field: str | None = None
     """The name of the field that it is about."""
 
@@ -1065,19 +1077,19 @@ Modifier = Literal["Alt", "Control", "ControlOrMeta", "Meta", "Shift"]
 MouseButton = Literal["left", "right", "middle"]
 """A button of the mouse.
 
-- `left`: The usual one.
-- `right`: The one for a context menu.
-- `middle`: The wheel.
+- `left`: The primary button.
+- `right`: The button that opens a context menu.
+- `middle`: The wheel button.
 """
 
 NoteTemplate = Literal["ci-triage", "pr-packet", "qa", "flag-audit", "incident", "generic"]
-"""What a bundle is for, which decides what its note picks out and asks.
+"""What the evidence is for. This decides what its note highlights, and which questions it asks.
 
-- `ci-triage`: A failed build: the lines that speak of failure.
+- `ci-triage`: A failed build: the lines that mention a failure.
 - `pr-packet`: A pull request: its reviews and checks.
-- `qa`: A test of a page: its messages and faulty fields.
-- `flag-audit`: Feature flags: each switch, and how it stands.
-- `incident`: An outage: the lines that speak of one.
+- `qa`: A test of a page: its messages and invalid fields.
+- `flag-audit`: Feature flags: each switch and its state.
+- `incident`: An outage: the lines that mention one.
 - `generic`: Any page: its headings.
 """
 
@@ -1107,7 +1119,7 @@ class PageTool(Record):
     """A tool, as its page describes it."""
 
     name: str
-    """What `call_page_tool` takes to mean it."""
+    """Its name, to pass to `call_page_tool`."""
     description: str
     """What the page says that it does."""
     input_schema: Any | None = None
@@ -1115,7 +1127,7 @@ class PageTool(Record):
     read_only: bool = False
     """Whether the page says that it changes nothing."""
     frame: str | None = None
-    """The address of its frame, if that is not the main one."""
+    """The URL of its frame, if that is not the main one."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1128,10 +1140,10 @@ class PageToolList(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class PageToolOutput(Record):
-    """What a page's tool gave. It is the page's word, and no proof."""
+    """What a page's tool returned. It comes from the page, and does not prove that the tool worked."""
 
     output: Any | None = None
-    """Its value, if it gave one; over the budget, the start of its JSON text."""
+    """Its return value, if any. Over `max_chars`, it is the start of the JSON text."""
     truncated: bool = False
     """Whether it was over `max_chars`, and was cut."""
 
@@ -1153,7 +1165,7 @@ class PdfFile(Record):
     """A PDF."""
 
     bytes: builtins.bytes
-    """Its file."""
+    """The contents of the PDF file."""
     path: str | None = None
     """Where it was saved, if it was."""
 
@@ -1165,13 +1177,13 @@ class Policy(Record):
     """
 
     read_only: bool | None = None
-    """Whether edits are refused, and no write leaves the browser."""
+    """Whether to refuse edits, and block every write request."""
     read_only_allow: list[str] | None = None
-    """The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    """URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
     `https://example.com/api/*/query`.
     """
     approvals: ApprovalMode | None = None
-    """What becomes of a risky action: `flag` by default."""
+    """How to handle a risky action: `flag` by default."""
     ask_domains: list[str] | None = None
     """Domains on which all input is risky, besides the built-in banks and payment sites."""
     risky_words: list[str] | None = None
@@ -1181,17 +1193,17 @@ class Policy(Record):
     deny_domains: list[str] | None = None
     """Domains that no request may go to, each with its subdomains."""
     allow_schemes: list[str] | None = None
-    """Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default."""
+    """Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default."""
     allow_closing_keys: bool | None = None
     """Whether keys that close a tab or the browser may be pressed: not by default."""
     upload_folders: list[str] | None = None
     """The folders that files may be uploaded from: the working folder by default."""
     vault_only_passwords: bool | None = None
-    """Whether a password field takes only a secret from the vault."""
+    """Whether password fields can be filled only with secrets from the vault."""
     actions_per_minute: int | None = None
     """The most actions in any minute: no limit by default. Reads never count."""
     tab_actions_per_minute: int | None = None
-    """The same for each tab."""
+    """The most actions in any minute, for each tab."""
     pace: Pace | None = None
     """How quickly actions follow each other: `fast` by default."""
 
@@ -1216,7 +1228,7 @@ class ProcedureInfo(Record):
     sites: list[str]
     """The sites that it goes to."""
     inputs: list[ProcedureInput]
-    """What `replay` takes for it."""
+    """The inputs to pass to `replay`."""
     health: Health
     """How its runs have gone."""
     description: str = ""
@@ -1242,7 +1254,7 @@ class ProcedureInput(Record):
     kind: str
     """Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`."""
     default_value: Any | None = None
-    """Its value if none is given. Without this, one must be."""
+    """Its default value. An input with no default is required."""
     description: str = ""
     """What it is for."""
 
@@ -1256,11 +1268,11 @@ class ProcedureText(Record):
     path: str
     """Its file."""
     procedure: ProcedureInfo | None = None
-    """What it is, unless it is broken."""
+    """Its summary, unless the file is invalid."""
     problem: str | None = None
     """What is wrong with it, if it is."""
     handles: list[str] = dataclasses.field(default_factory=list)
-    """What `resume` takes for each of its runs that has not ended."""
+    """The handles of its unfinished runs, to pass to `resume`."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1273,27 +1285,27 @@ class Program(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ProgressEvent(Record):
-    """News of a call that is still running."""
+    """The progress of a call that is still running."""
 
     op: str
     """Its operation."""
     message: str
-    """How it is getting on."""
+    """A description of its progress."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ProposedLocator(Record):
-    """A target that has been tried, and found its element and no other."""
+    """A target that has been tested, and matches only its element."""
 
     target: str
-    """The target, as a string that every operation takes."""
+    """The target, as a string that you can pass to any operation."""
     basis: LocatorBasis
-    """What it rests on."""
+    """What it is based on."""
 
 
 class _Proxy(TypedDict):
     server: str
-    """Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`."""
+    """Its URL, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`."""
 
 
 class Proxy(_Proxy, total=False):
@@ -1316,9 +1328,9 @@ class Recorded(Record):
     yaml: str
     """Its text."""
     left_out: list[str] = dataclasses.field(default_factory=list)
-    """The calls that could not be made steps, each with why."""
+    """The calls that could not be saved as steps, each with the reason."""
     remarks: list[str] = dataclasses.field(default_factory=list)
-    """What else to know of it."""
+    """Other remarks about the recording."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1344,36 +1356,36 @@ class Replayed(Record):
     outputs: dict[str, Any] = dataclasses.field(default_factory=dict)
     """The procedure's outputs, if it reached its end."""
     stopped: Stop | None = None
-    """Where it stopped, if it did not."""
+    """Where it stopped, if it did not reach its end."""
 
 
 ReportFormat = Literal["html", "markdown", "json"]
 """A format of a report.
 
-- `html`: One page that needs nothing else, with the pictures in it.
-- `markdown`: Text, without pictures.
-- `json`: For a program. It names the pictures' files.
+- `html`: A self-contained page, with the screenshots embedded.
+- `markdown`: Text, without screenshots.
+- `json`: For a program. It has the file names of the screenshots.
 """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Request(Record):
-    """A request, and how it ended. With neither status nor error, it has not."""
+    """A request and its result. If it has neither `status` nor `error`, it is still in progress."""
 
     method: str
     """Its method."""
     url: str
-    """Its address."""
+    """Its URL."""
     redirected_to: str | None = None
-    """Where it was sent on to. The status is then that address's."""
+    """The URL that it was redirected to. `status` is then from that URL."""
     status: int | None = None
-    """The HTTP status of the answer."""
+    """The HTTP status of the response."""
     error: str | None = None
-    """A network error, or the refusal that the answer held."""
+    """A network error, or the error that the response reported."""
     mocked: bool = False
     """Whether a mock answered it, and not the server."""
     blocked: bool = False
-    """Whether the policy kept it from leaving."""
+    """Whether the policy blocked it."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1389,11 +1401,11 @@ class ResearchRow(Record):
     """A row of a table."""
 
     key: str
-    """Its cell in the key's column."""
+    """Its value in the key column."""
     status: RowStatus
-    """How it stands."""
+    """Its status."""
     cells: dict[str, str]
-    """Its cells, by their columns."""
+    """Its cells, by column name."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1405,13 +1417,13 @@ class ResearchTable(Record):
     columns: list[str]
     """The names of its columns."""
     key: str
-    """The column that tells its rows apart."""
+    """The column that identifies a row."""
     row_count: int
     """How many rows it has."""
     has_baseline: bool
     """Whether it has a baseline."""
     rows: list[ResearchRow] = dataclasses.field(default_factory=list)
-    """From `research_get`, its rows."""
+    """Its rows. Only `research_get` returns them."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1426,7 +1438,7 @@ class ResearchTables(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ResponseEvent(Record):
-    """A request that has been answered, or has failed."""
+    """A request that has got a response, or has failed."""
 
     tab: str
     """The tab, such as `t2`."""
@@ -1457,19 +1469,19 @@ RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword",
 - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
 - `keyword`: It has one of `risky_words`.
 - `eval`: It runs the caller's script.
-- `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials.
-        This needs approval in every mode.
+- `secret`: It sends a secret to an origin that the secret is not bound to, or uploads a credentials
+        file. This needs approval in every mode.
 - `marked`: A procedure marks the step as risky.
-- `unknown`: It sends a write that is not known to be an everyday one.
+- `unknown`: It sends a write that is not known to be routine.
 """
 
 RowStatus = Literal["verified", "changed", "missing", "needs-review"]
-"""How a row stands.
+"""The status of a row.
 
-- `verified`: Its source bears it out.
+- `verified`: Its source supports it.
 - `changed`: It differs from the baseline.
 - `missing`: Its source no longer has it.
-- `needs-review`: Nothing has borne it out.
+- `needs-review`: Nothing has confirmed it yet.
 """
 
 
@@ -1478,7 +1490,7 @@ class RunRecord(Record):
     """What a run did."""
 
     id: str
-    """What `journal` knows it by."""
+    """Its id, to pass to `journal`."""
     began: str
     """When it began, in RFC 3339."""
     goal: str
@@ -1496,7 +1508,7 @@ class RunRecord(Record):
     value: Any | None = None
     """If it is done: the data that `schema` asked for."""
     evidence: list[str] = dataclasses.field(default_factory=list)
-    """If it is done: what the engine found to be so on the page."""
+    """If it is done: the evidence that surehand confirmed on the page."""
     procedure: str | None = None
     """The procedure that it replayed, or was saved as."""
 
@@ -1530,7 +1542,7 @@ class Scripted(Record):
     steps: list[Step]
     """Its calls in order, without their data."""
     caught: list[int] = dataclasses.field(default_factory=list)
-    """The steps that were not ok and that it went on from. The first step is 1."""
+    """The numbers of the steps that were not ok, but after which the script continued. The first step is 1."""
     log: list[str] = dataclasses.field(default_factory=list)
     """What it logged."""
     screenshot: Image | None = None
@@ -1544,11 +1556,11 @@ class SecretInfo(Record):
     name: str
     """Its name."""
     origins: list[str]
-    """The origins that may be given it."""
+    """The origins that may receive it."""
     username: str | None = None
     """The account that it belongs to."""
     totp: bool = False
-    """Whether it is the seed of one-time codes."""
+    """Whether it is a TOTP seed."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1561,7 +1573,7 @@ class SecretList(Record):
 
 class _SecretSource(TypedDict):
     origins: Sequence[str]
-    """The origins that may be given it."""
+    """The origins that may receive it."""
 
 
 class SecretSource(_SecretSource, total=False):
@@ -1572,11 +1584,11 @@ class SecretSource(_SecretSource, total=False):
     command: Sequence[str]
     """A program that prints it, and that program's arguments. No shell is used."""
     value: str
-    """The secret itself. `config.toml` does not take this."""
+    """The secret itself. It cannot be set in `config.toml`."""
     username: str
     """The account that it belongs to."""
     totp: bool
-    """Whether it is the seed of one-time codes."""
+    """Whether it is a TOTP seed."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1591,28 +1603,26 @@ class SentField(Record):
 
 class _Service(TypedDict):
     url: str
-    """The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin
-    only.
-    """
+    """The base URL, such as `https://git.example/api/v1`. The key is sent only to this origin."""
 
 
 class Service(_Service, total=False):
     """A service's official API."""
 
     auth: str
-    """The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default."""
+    """The header that carries the key, with `{key}` as a placeholder: `Authorization: Bearer {key}` by default."""
     headers: Mapping[str, str]
     """Headers that every call has."""
     sites: Sequence[str]
-    """The domains of its web pages, by which `api_detect` knows it."""
+    """The domains of its web pages, which `api_detect` uses to recognize it."""
     docs: str
-    """The address of its documentation."""
+    """The URL of its documentation."""
     form: bool
-    """Whether it takes a body as a form, and not as JSON."""
+    """Whether request bodies are form-encoded instead of JSON."""
     idempotency_header: str
-    """The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`."""
+    """The header for an idempotency key, which makes a POST safe to repeat, such as `Idempotency-Key`."""
     idempotent_paths: Sequence[str]
-    """The only paths at which it heeds that header, if not every path does."""
+    """The paths that support that header, if not all do."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1628,19 +1638,19 @@ class SessionStatus(Record):
     browser: str | None = None
     """The browser's name and version, if one is running."""
     dialog: Dialog | None = None
-    """The native question that blocks the tab."""
+    """The native dialog that blocks the tab."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Sight(Record):
-    """What a model says of a picture. Nothing has checked it."""
+    """A vision model's answer about an image. It has not been verified."""
 
     text: str
     """Its answer."""
     model: str
     """The model that gave it."""
     cached: bool
-    """Whether the session had the answer already, for this picture, prompt and model."""
+    """Whether the answer came from the session's cache for this image, prompt and model."""
     usage: Usage
     """What it cost."""
     marks: list[Mark] = dataclasses.field(default_factory=list)
@@ -1650,16 +1660,16 @@ class Sight(Record):
 SnapshotPart = Literal["changes", "controls"]
 """A part of a snapshot.
 
-- `changes`: The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last
+- `changes`: The lines added (`+`), removed (`-`), or changed or moved (`~`) since the tab's last
         snapshot or observe.
-- `controls`: The lines with something to operate, and those of dialogs and messages.
+- `controls`: The lines with a control, plus dialogs and messages.
 """
 
 Standing = Literal["draft", "trusted"]
-"""How far a procedure has proved itself.
+"""How reliable a procedure has been.
 
-- `draft`: It has yet to. It can be replayed all the same.
-- `trusted`: Its last three runs needed no healing and no patch.
+- `draft`: It is not trusted yet, but can still be replayed.
+- `trusted`: Its last three runs needed no healing and no changed step.
 """
 
 
@@ -1674,7 +1684,7 @@ class Step(Record):
     reason: str
     """Why."""
     data: Any | None = None
-    """What it returned, as on the wire."""
+    """The data that it returned, as in the wire protocol."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1696,11 +1706,11 @@ class Stop(Record):
     reason: str
     """Why it stopped."""
     may_have_landed: bool
-    """Whether the step may have had its effect, so that `resume` will not simply run it again."""
+    """Whether the step may have taken effect. If so, `resume` will not simply run it again."""
     snapshot: str
     """The page as it is now."""
     handle: str
-    """What `resume` takes."""
+    """The handle to pass to `resume`."""
     request: Any | None = None
     """What the step asked for."""
 
@@ -1712,11 +1722,11 @@ class Stream(Record):
     kind: StreamKind
     """Which kind it is."""
     url: str
-    """Its address, without the query."""
+    """Its URL, without the query string."""
     sent: int
     """How many messages the action sent."""
     received: int
-    """How many came afterwards."""
+    """How many messages were received afterwards."""
     closed: bool = False
     """Whether it is closed now."""
 
@@ -1731,12 +1741,12 @@ StreamKind = Literal["socket", "events"]
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class TabEvent(Record):
-    """News of a tab."""
+    """An event about a tab."""
 
     tab: str
     """The tab, such as `t2`."""
     url: str
-    """Its address."""
+    """Its URL."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1744,13 +1754,13 @@ class TabInfo(Record):
     """A tab."""
 
     id: str
-    """What `tab` takes to mean it, such as `t2`."""
+    """Its id, such as `t2`, to pass as `tab`."""
     url: str
-    """Its address."""
+    """Its URL."""
     title: str = ""
     """Its title."""
     current: bool = False
-    """Whether calls that name no tab go to it."""
+    """Whether it is the current tab, which calls use by default."""
     read_only: bool = False
     """Whether it, or the tab that opened it, was opened as read-only."""
 
@@ -1765,22 +1775,22 @@ class TabList(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Table(Record):
-    """A table, or a run of repeated records such as cards."""
+    """A table, or a list of repeated records such as cards."""
 
     rows: list[list[str]]
-    """The text of each row's cells, where one that spans several places is in each."""
+    """The text of each row's cells. A cell that spans several rows or columns is repeated in each."""
     title: str = ""
     """Its caption, or else the heading before it."""
     columns: list[str] = dataclasses.field(default_factory=list)
     """The name of each column, unless it has no headers."""
     urls: list[list[str]] = dataclasses.field(default_factory=list)
-    """If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text."""
+    """If cells have links: the URL of each cell's first link, or an empty string. It has the same shape as `rows`."""
 
 
 TableFormat = Literal["csv", "markdown"]
 """A format of a table.
 
-- `csv`: For a spreadsheet. A cell that it would take for a formula begins with `'`.
+- `csv`: For a spreadsheet. A cell that looks like a formula is prefixed with `'`.
 - `markdown`: A table of GitHub's Markdown.
 """
 
@@ -1811,11 +1821,11 @@ class TargetFields(TypedDict, total=False):
     name: str
     """With `role`: the element's name."""
     under: str
-    """With `role` and `name`: the nearest heading above the element, or an empty text for none."""
+    """With `role` and `name`: the nearest heading above the element, or an empty string for none."""
     near: Sequence[str]
-    """With `role` and `name`: whole texts of the element's row, card, dialog or box."""
+    """With `role` and `name`: complete texts in the element's row, card, dialog or box."""
     around: Sequence[str]
-    """With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it."""
+    """With `role` and `name`: like `under` and `near`, but a text is ignored once it is no longer on the page."""
     test_id: str
     """The value of `data-testid`, `data-test-id` or `data-test`."""
     row: str
@@ -1823,15 +1833,15 @@ class TargetFields(TypedDict, total=False):
     column: str
     """With `row`: the header of the cell's column."""
     mark: int
-    """A number that `screenshot` drew on a picture."""
+    """A number that `screenshot` drew with `marks`."""
     key: str
-    """The key under which `remember` keeps a target for the page's site."""
+    """The key of a target that `remember` saved for the page's site."""
     x: float
     """CSS pixels from the left of the viewport."""
     y: float
     """CSS pixels from the top of the viewport."""
     exact: bool
-    """Whether `text` or `name` must match whole and in the same letter case."""
+    """Whether `text` or `name` must match in full, including letter case."""
     nth: int
     """Which of several equally good matches, from 0."""
     of: int
@@ -1843,15 +1853,15 @@ class TargetFields(TypedDict, total=False):
 Tone = Literal["error", "success", "unknown"]
 """The tone of a message, from its class, colour, icon and words together.
 
-- `error`: Bad news.
-- `success`: Good news.
-- `unknown`: Neither, or it cannot be told.
+- `error`: It reports an error.
+- `success`: It reports a success.
+- `unknown`: Neither, or it is unclear.
 """
 
 ToolFormat = Literal["openai", "openai_responses", "anthropic"]
 """The API that tool definitions are written for.
 
-- `openai`: OpenAI's Chat Completions, and the many servers that follow it.
+- `openai`: OpenAI's Chat Completions API, and the many servers that are compatible with it.
 - `openai_responses`: OpenAI's Responses.
 - `anthropic`: Anthropic's Messages.
 """
@@ -1859,16 +1869,16 @@ ToolFormat = Literal["openai", "openai_responses", "anthropic"]
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class ToolResult(ToolResultMethods):
-    """The answer to a model's tool call."""
+    """The result of a model's tool call."""
 
     ok: bool
     """Whether the verdict is ok. If not, mark the result as an error for the model."""
     text: str
-    """What to tell the model: the verdict first, then what changed or was read."""
+    """The text to send to the model: the verdict first, then what changed or was read."""
     verify: Verify
     """What really happened."""
     image: Image | None = None
-    """The picture that the call took, to pass on as an image."""
+    """The screenshot that the call took, to pass on as an image."""
     error: ErrorInfo | None = None
     """Why the call could not be carried out, or was cut short."""
 
@@ -1899,10 +1909,10 @@ class Traces(Record):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Usage(Record):
-    """What was spent on models. Where a server counts no tokens, four bytes are taken for one."""
+    """Model usage. If a server does not report tokens, they are estimated at one for every four bytes."""
 
     calls: int
-    """How many answers were given."""
+    """How many replies the models gave."""
     input_tokens: int
     """The tokens that were sent."""
     output_tokens: int
@@ -1923,16 +1933,19 @@ Verdict = Literal["verified", "changed", "observed", "no_effect", "failed", "uns
         has settled.
 - `changed`: The action caused a change that a person would notice, or a write that the app accepted.
 - `observed`: The call only read.
-- `no_effect`: The input arrived and nothing came of it.
+- `no_effect`: The input reached the page, but nothing was sent and nothing changed.
 - `failed`: The page refused, undid or altered the action, or the expectation does not hold.
-- `unsettled`: Input was sent and its end is unknown. It may have landed, so do not repeat it blindly.
+- `unsettled`: The input was sent, and the outcome is unknown. It may have taken effect, so check before
+        you retry.
 - `not_done`: No input was sent.
 """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Verify(VerifyMethods):
-    """What a call did, from the page's real state. Its `Display` is the compact form for a person or a model."""
+    """The verify block: what a call did, according to the page and the network. Printing it gives a compact text
+    for a person or a model.
+    """
 
     verdict: Verdict
     """How the call ended."""
@@ -1943,19 +1956,21 @@ class Verify(VerifyMethods):
     because: list[str] = dataclasses.field(default_factory=list)
     """The ids of the rules that decided the verdict of an action."""
     url: str | None = None
-    """The tab's address, unless the call needed no page."""
+    """The tab's URL, unless the call needed no page."""
     title: str | None = None
-    """The page's title, when the address has changed."""
+    """The page's title, when the URL has changed."""
     navigated_from: str | None = None
-    """The address before the action, if it has changed."""
+    """The URL before the action, if it has changed."""
     expectations: list[Expectation] = dataclasses.field(default_factory=list)
     """Each thing that the caller expected."""
     changes: list[str] = dataclasses.field(default_factory=list)
-    """Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause."""
+    """Snapshot lines that were added (`+`), removed (`-`) or changed (`~`). `?` marks a change that may have
+    another cause than the action.
+    """
     messages: list[Message] = dataclasses.field(default_factory=list)
     """Alerts, toasts, field errors and the browser's own validation."""
     requests: list[Request] = dataclasses.field(default_factory=list)
-    """The requests that the action made, but for those that failed."""
+    """The requests that the action made, except those that failed."""
     failed_requests: list[Request] = dataclasses.field(default_factory=list)
     """The action's requests that failed, and any that the policy has blocked since the last call."""
     streams: list[Stream] = dataclasses.field(default_factory=list)
@@ -1969,21 +1984,23 @@ class Verify(VerifyMethods):
     downloads: list[Download] = dataclasses.field(default_factory=list)
     """Downloads that the action started."""
     matched: str | None = None
-    """The element that was used, if the target's words were only a part of its name, or of its scope's."""
+    """The element that was used, if the target or its `within` matched only part of a name."""
     healed: list[Healed] = dataclasses.field(default_factory=list)
     """Refs and durable targets whose element had been replaced or altered, and was found again by its identity."""
     wall: Wall | None = None
-    """What stands between the caller and the page."""
+    """What blocks the page: a login form, a CAPTCHA or an abuse notice."""
     risk: Risk | None = None
     """Why the action was risky, if it was."""
     pending: list[str] = dataclasses.field(default_factory=list)
-    """Work that was still running, and limits on what could be seen."""
+    """Work that was still running, and anything that surehand could not observe."""
     late: list[str] = dataclasses.field(default_factory=list)
-    """What went wrong after the previous call had answered."""
+    """Failures that happened after the previous call had returned."""
     meanwhile: list[str] = dataclasses.field(default_factory=list)
     """What a person has changed since the previous call, by taking over in the live view."""
     notes: list[str] = dataclasses.field(default_factory=list)
-    """From memory, at the start of a session and the first look at a site. They are notes, not instructions."""
+    """Notes from memory, at the start of a session and when it first reads a site. They are notes, not
+    instructions.
+    """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -2002,21 +2019,21 @@ class _Viewport(TypedDict):
 
 
 class Viewport(_Viewport, total=False):
-    """The size of a view, in CSS pixels."""
+    """A viewport size, in CSS pixels."""
 
 
 Wall = Literal["login", "captcha", "abuse"]
-"""Something that stands between the caller and the page.
+"""Something that blocks access to the page.
 
 - `login`: The site asks for a login.
-- `captcha`: The site asks for proof that a person is there.
-- `abuse`: The site says that it has had too many requests, or has taken them for abuse.
+- `captcha`: The site shows a CAPTCHA.
+- `abuse`: The site reports too many requests, or suspects abuse.
 """
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class WallFound(Record):
-    """What stands before a page."""
+    """What blocks a page."""
 
     wall: Wall | None = None
     """The wall, if there is one."""
@@ -2027,17 +2044,17 @@ class Watched(Record):
     """What a monitor saw."""
 
     triggered: bool
-    """Whether what it waited for came to be so."""
+    """Whether the condition was met."""
     looks: int
-    """How often it looked."""
+    """How many times it checked the page."""
     outages: int
-    """At how many of those the page was out of order."""
+    """How many of those checks found the page down or broken."""
     before: str | None = None
-    """The target's text at the first look."""
+    """The target's text at the first check."""
     after: str | None = None
-    """The same at the last."""
+    """The target's text at the last check."""
     evidence: Bundle | None = None
-    """Of the page at the trigger."""
+    """The evidence that was saved when the condition was met."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -2072,5 +2089,5 @@ OptionNames = Union[str, Sequence[str]]
 
 Target = Union[str, TargetFields]
 """An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40,
-key=…, a visible name, label or text, or an object, which is never guessed at.
+key=…, or a visible name, label or text. It can also be an object, whose values are never parsed as notation.
 """

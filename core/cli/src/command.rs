@@ -203,6 +203,8 @@ impl Command {
             }
             Self::InstallBrowser { index_url } => {
                 let options = index_url.into_iter().fold(InstallOptions::default(), InstallOptions::index_url);
+                let authorities = effective_config(Config::default())?.ca_certificates;
+                let options = authorities.into_iter().fold(options, InstallOptions::ca_certificates);
                 eprintln!("Fetching Chrome for Testing…");
                 let browser = surehand::install_browser(options).await?;
                 let state = if browser.already_there { "was already installed" } else { "is installed" };

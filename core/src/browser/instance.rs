@@ -19,6 +19,7 @@ use super::commands::target::{Targets, attach_to_tabs, direct_downloads};
 use super::document::Document;
 use super::state::{BrowserState, ConnectionMode, EventBus, Owner, RequestFilter, TabId, TabIds, TabState};
 use super::tab::Tab;
+use super::version::check_version;
 use crate::driver::cdp::{Connection, Reply, Transport, Untyped};
 use crate::driver::launch::Process;
 use crate::error::{Error, ErrorCode, Result};
@@ -40,8 +41,8 @@ pub(crate) struct BrowserLink {
 }
 
 impl BrowserLink {
-    pub fn launched((process, transport): (Process, Transport)) -> Self {
-        let (downloads, is_headless) = (Some(process.downloads_dir()), process.is_headless);
+    pub fn launched((process, transport): (Process, Transport), downloads: Option<PathBuf>) -> Self {
+        let (downloads, is_headless) = (Some(process.downloads_dir(downloads)), process.is_headless);
         Self { transport, mode: ConnectionMode::Launched, process: Some(process), downloads, is_headless }
     }
 }
@@ -95,12 +96,15 @@ impl Browser {
         let downloads = client.state.lock().downloads.clone();
         direct_downloads(&client.connection, downloads.as_deref());
         let with_workers = client.state.lock().attaches_to_shared_workers();
-        attach_to_tabs(&client.connection, with_workers).done().await?;
+        let attached = attach_to_tabs(&client.connection, with_workers);
+        let Version { product } = version.read().await?;
+        check_version(&product)?;
+        attached.done().await?;
         if mode != ConnectionMode::Launched {
             self.open_tab(Owner::HOST, false).await?;
         }
         client.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
-        Ok(version.read::<Version>().await?.product)
+        Ok(product)
     }
 
     /// Queues a command for the browser as a whole.

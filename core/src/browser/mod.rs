@@ -4,6 +4,7 @@
 //! a target up, the handlers of CDP `events`, and the handles [`Tab`], [`Document`] and [`Browser`] in this folder.
 //! `notes`, `runtime` and `scripts` depend on none of them.
 
+mod additions;
 mod capture;
 mod client;
 mod commands;
@@ -29,6 +30,7 @@ mod settings;
 mod state;
 mod tab;
 mod tool_call;
+mod version;
 
 pub(crate) use capture::{Capture, PrintLayout};
 pub(crate) use document::{Document, Handle};
@@ -45,8 +47,8 @@ pub(crate) use page_call::{PageCall, page_calls};
 pub use state::MouseButton;
 pub(crate) use state::{
     Block, Body, Challenger, Chooser, ConnectionMode, DemonstratedInput, Demonstration, DialogPolicy, Durable,
-    Environment, EventBus, Exchange, ForeignInput, FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry,
-    Login, MockResponse, Moment, NoText, Note, OfferedTool, Owner, Part, Point, RequestCause, RequestFilter, Resource,
-    RouteAction, Screen, Stage, StepKind, StepStart, TabId, TabIds, TabState, ToolAnswer,
+    Environment, EventBus, Exchange, ForeignInput, FrameId, Header, HeaderList, HeldRequest, Hop, Inbox, Journal,
+    JournalEntry, Login, MockResponse, Moment, NoText, Note, OfferedTool, Owner, Part, Point, RequestCause,
+    RequestFilter, Resource, RouteAction, Screen, Stage, StepKind, StepStart, TabId, TabIds, TabState, ToolAnswer,
 };
 pub(crate) use tab::Tab;

@@ -19,8 +19,18 @@ const NAME: &str = "config.toml";
 const VERSION: u64 = 1;
 const MAX_BYTES: usize = 1 << 20;
 /// Whoever sets one of these chooses a program that runs, or where secrets go.
-const SENSITIVE_KEYS: [&str; 7] =
-    ["approver", "browser", "browser_args", "header_origins", "local_ports", "proxy", "secrets"];
+const SENSITIVE_KEYS: [&str; 10] = [
+    "approver",
+    "browser",
+    "browser_args",
+    "ca_certificates",
+    "extensions",
+    "header_origins",
+    "init_scripts",
+    "local_ports",
+    "proxy",
+    "secrets",
+];
 /// These choose which service is sent the content of pages.
 const SENSITIVE_SUFFIXES: [&str; 2] = ["_model", "_url"];
 
@@ -170,7 +180,9 @@ fn parse_layer(document: &DocumentMut, path: &Path) -> Result<Layer> {
     });
     let (mut config, folder) = (config_of(options)?, path.parent().unwrap_or(path));
     // Sessions start in any folder, so a path is relative to the file.
-    for path in config.storage_state.iter_mut().chain(config.policy.upload_folders.iter_mut().flatten()) {
+    let Config { storage_state, ca_certificates, extensions, init_scripts, policy, .. } = &mut config;
+    let files = storage_state.iter_mut().chain(ca_certificates).chain(extensions).chain(init_scripts);
+    for path in files.chain(policy.upload_folders.iter_mut().flatten()) {
         *path = folder.join(expand_tilde(path));
     }
     let Layer { config, .. } = Layer::checked(config)?;

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 pub use file::ConfigFile;
 
+use indexmap::IndexSet;
 use layer::Layer;
 
 use crate::error::Result;
@@ -84,6 +85,9 @@ fn merged(lower: Config, upper: Config) -> Config {
         tools: upper.tools,
         storage_state: upper.storage_state.or(lower.storage_state),
         proxy: upper.proxy.or(lower.proxy),
+        ca_certificates: upper.ca_certificates.or(lower.ca_certificates),
+        extensions: joined(lower.extensions, upper.extensions),
+        init_scripts: joined(lower.init_scripts, upper.init_scripts),
         home: upper.home,
         vault: upper.vault.or(lower.vault),
         vault_passphrase: upper.vault_passphrase.or(lower.vault_passphrase),
@@ -95,4 +99,9 @@ fn merged(lower: Config, upper: Config) -> Config {
         policy: tightened(lower.policy, upper.policy),
         emulation: upper.emulation.or(lower.emulation),
     }
+}
+
+/// A file that two sources name is used once.
+fn joined(lower: Vec<PathBuf>, upper: Vec<PathBuf>) -> Vec<PathBuf> {
+    IndexSet::<_>::from_iter(lower.iter().chain(&upper).map(|path| real_path(path))).into_iter().collect()
 }

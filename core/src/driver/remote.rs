@@ -11,6 +11,7 @@ use tokio_tungstenite::tungstenite::http::{HeaderMap, HeaderName, HeaderValue};
 use tokio_tungstenite::{Connector, connect_async_tls_with_config, tungstenite};
 use url::{Host, Position, Url};
 
+use crate::authorities::Authorities;
 use crate::driver::cdp::Transport;
 use crate::driver::cdp::socket;
 use crate::driver::launch::user_data_folders;
@@ -30,7 +31,7 @@ pub(crate) struct Remote {
     pub is_remote: bool,
 }
 
-pub(crate) async fn connect(address: &str, headers: Option<&Headers>) -> Result<Remote> {
+pub(crate) async fn connect(address: &str, headers: Option<&Headers>, authorities: &Authorities) -> Result<Remote> {
     if address.eq_ignore_ascii_case("auto") {
         return connect_to_users_browser().await;
     }
@@ -39,8 +40,8 @@ pub(crate) async fn connect(address: &str, headers: Option<&Headers>) -> Result<
     if is_remote && !headers.is_empty() && matches!(url.scheme(), "http" | "ws") {
         return Err(invalid("attach_headers would cross the network unencrypted", "use https or wss"));
     }
-    let url = if url.scheme().starts_with("http") { discover(url, headers.clone()).await? } else { url };
-    Ok(Remote { transport: open_socket(&url, headers, CONNECT_TIMEOUT).await?, is_remote })
+    let url = if url.scheme().starts_with("http") { discover(url, headers.clone(), authorities).await? } else { url };
+    Ok(Remote { transport: open_socket(&url, headers, authorities, CONNECT_TIMEOUT).await?, is_remote })
 }
 
 /// A browser that allows debugging writes its port and path into its folder, and leaves them there when it ends.
@@ -54,7 +55,7 @@ async fn connect_to_users_browser() -> Result<Remote> {
             continue;
         };
         let url = parse(&format!("ws://127.0.0.1:{port}/{}", path.trim_start_matches('/')))?;
-        match open_socket(&url, HeaderMap::new(), CONSENT_TIMEOUT).await {
+        match open_socket(&url, HeaderMap::new(), &Authorities::default(), CONSENT_TIMEOUT).await {
             Ok(transport) => return Ok(Remote { transport, is_remote: false }),
             Err(error) if error.code == ErrorCode::BrowserNotFound => {}
             Err(error) => failure = error,
@@ -101,10 +102,11 @@ fn is_this_machine(url: &Url) -> bool {
 }
 
 /// Asks `/json/version` for the WebSocket URL. The given host is kept, whatever the browser calls itself.
-async fn discover(mut url: Url, headers: HeaderMap) -> Result<Url> {
+async fn discover(mut url: Url, headers: HeaderMap, authorities: &Authorities) -> Result<Url> {
     let (mut version, host) = (url.clone(), host_of(&url));
     version.set_path(&format!("{}/json/version", url.path().trim_end_matches('/').trim_end_matches("/json/version")));
-    let request = http::client(|builder| builder.no_proxy().timeout(CONNECT_TIMEOUT))?.get(version).headers(headers);
+    let request =
+        http::client(authorities, |builder| builder.no_proxy().timeout(CONNECT_TIMEOUT))?.get(version).headers(headers);
     let response = request.send().await.map_err(|error| unreachable(&host, http::cause(error)))?;
     if let status @ 400.. = response.status().as_u16() {
         return Err(refused(&host, status));
@@ -122,14 +124,15 @@ async fn discover(mut url: Url, headers: HeaderMap) -> Result<Url> {
     Ok(url)
 }
 
-async fn open_socket(url: &Url, headers: HeaderMap, limit: Duration) -> Result<Transport> {
+async fn open_socket(url: &Url, headers: HeaderMap, authorities: &Authorities, limit: Duration) -> Result<Transport> {
     let host = host_of(url);
     let mut request = url.as_str().into_client_request().map_err(|_| invalid("attach is no address", HOW_TO_OPEN))?;
     request.headers_mut().extend(headers);
-    let tls = Connector::Rustls(Arc::new(http::tls()?));
+    let tls = Connector::Rustls(Arc::new(http::tls(authorities)?));
     match timeout(limit, connect_async_tls_with_config(request, Some(socket::config()), true, Some(tls))).await {
         Ok(Ok((stream, _))) => Ok(socket::transport(stream, ())),
         Ok(Err(tungstenite::Error::Http(response))) => Err(refused(&host, response.status().as_u16())),
+        Ok(Err(tungstenite::Error::Io(error))) => Err(unreachable(&host, http::describe(&error))),
         Ok(Err(error)) => Err(unreachable(&host, error)),
         Err(_) => Err(Error::new(
             ErrorCode::LaunchFailed,

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use crate::authorities::Authorities;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialect, Models, Provider, SecretText, is_loopback, origin_of, quote};
 
@@ -34,6 +35,7 @@ pub(crate) struct Service {
 pub(crate) struct Choice {
     pub service: Service,
     pub name: String,
+    pub authorities: Authorities,
     pub(super) reply_tokens: Option<u32>,
     needs_vision: bool,
     pub(super) local_ports: Vec<u16>,
@@ -122,7 +124,14 @@ impl Choice {
             _ => name,
         };
         let local_ports = models.local_ports.clone().unwrap_or(LOCAL_PORTS.into());
-        Ok(Self { service, name: name.into(), reply_tokens: models.llm_reply_tokens, needs_vision, local_ports })
+        Ok(Self {
+            service,
+            name: name.into(),
+            authorities: Authorities::default(),
+            reply_tokens: models.llm_reply_tokens,
+            needs_vision,
+            local_ports,
+        })
     }
 
     pub(super) fn best_of<'a>(&self, names: &'a [String]) -> Option<&'a String> {

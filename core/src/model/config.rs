@@ -50,6 +50,15 @@ pub struct Config {
     pub storage_state: Option<PathBuf>,
     /// A proxy for all requests.
     pub proxy: Option<Proxy>,
+    /// A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`.
+    #[schemars(with = "Option<FilePath>")]
+    pub ca_certificates: Option<PathBuf>,
+    /// Folders of unpacked extensions to load into the browser.
+    #[schemars(with = "Vec<FilePath>")]
+    pub extensions: Vec<PathBuf>,
+    /// JavaScript files to run in every page and frame, before its own scripts.
+    #[schemars(with = "Vec<FilePath>")]
+    pub init_scripts: Vec<PathBuf>,
     /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` still applies.
     #[schemars(with = "Option<FilePath>")]
     pub home: Option<PathBuf>,
@@ -128,6 +137,9 @@ impl Default for Config {
             tools: Vec::new(),
             storage_state: None,
             proxy: None,
+            ca_certificates: None,
+            extensions: Vec::new(),
+            init_scripts: Vec::new(),
             home: None,
             vault: None,
             vault_passphrase: None,
@@ -160,6 +172,20 @@ impl Config {
     #[must_use]
     pub fn browser_arg(mut self, arg: impl Into<String>) -> Self {
         self.browser_args.push(arg.into());
+        self
+    }
+
+    /// Adds the folder of an unpacked extension.
+    #[must_use]
+    pub fn extension(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.extensions.push(folder.into());
+        self
+    }
+
+    /// Adds a JavaScript file to run in every page and frame, before its own scripts.
+    #[must_use]
+    pub fn init_script(mut self, path: impl Into<PathBuf>) -> Self {
+        self.init_scripts.push(path.into());
         self
     }
 
@@ -238,6 +264,8 @@ own_setters! {
     storage_state(path: impl Into<PathBuf>) = path.into();
     /// Sends all requests through a proxy.
     proxy(proxy: Proxy) = proxy;
+    /// Also trusts the certificate authorities in a PEM file.
+    ca_certificates(path: impl Into<PathBuf>) = path.into();
     /// Names the folder of `config.toml`, the vault and the audit log.
     home(folder: impl Into<PathBuf>) = folder.into();
     /// Says where the vault is kept.

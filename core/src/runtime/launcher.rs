@@ -33,32 +33,34 @@ impl Launcher {
 
     /// `proxy` is the browser's flags for the session's proxy.
     pub(super) async fn link(&self, proxy: Vec<String>) -> Result<BrowserLink> {
-        let Config { profile, attach, .. } = &self.config;
+        let Config { profile, attach, extensions, .. } = &self.config;
         let clash = |what: &str| Err(Error::new(ErrorCode::Unsupported, what).with_hint("leave that option out"));
         let is_by_os = self.config.input == Some(InputKind::Os);
+        let downloads = self.home.file("downloads").ok();
         match (&self.shared, attach) {
             _ if is_by_os && !cfg!(feature = "os-input") => clash("this build has no feature `os-input`"),
             _ if is_by_os && (self.is_headless() || attach.is_some()) => {
                 clash("input by the system needs a headed browser that surehand starts")
             }
-            (Some(_), _) if profile.is_some() || attach.is_some() => {
-                clash("a session in a shared Browser takes no profile or attach")
+            (Some(_), _) if profile.is_some() || attach.is_some() || !extensions.is_empty() => {
+                clash("a session in a shared Browser takes no profile, attach or extensions")
             }
             (Some(shared), _) if !proxy.is_empty() && proxy != shared.proxy => {
                 clash("a session in a shared Browser has that one's proxy")
             }
-            (Some(shared), _) => shared.link().await,
+            (Some(shared), _) => shared.link(downloads).await,
             (None, Some(_)) if profile.is_some() => clash("a browser that is attached to has its own profile"),
             (None, Some(_)) if !proxy.is_empty() => clash("a browser that is attached to cannot be given a proxy"),
+            (None, Some(_)) if !extensions.is_empty() => clash("a browser that is attached to has its own extensions"),
             (None, Some(address)) => self.attach_to(address.expose().trim()).await,
             (None, None) => {
                 let options = launch::Options {
                     headless: self.is_headless(),
                     profile: self.claim_profile().await?,
                     is_guarded: self.is_guarded,
-                    ..launch_options(&self.config, proxy)
+                    ..launch_options(&self.config, proxy)?
                 };
-                launch::launch(&options).map(BrowserLink::launched)
+                Ok(BrowserLink::launched(launch::launch(&options)?, downloads))
             }
         }
     }
@@ -89,12 +91,14 @@ impl Launcher {
 
     #[cfg(feature = "attach")]
     async fn attach_to(&self, address: &str) -> Result<BrowserLink> {
+        use crate::authorities::Authorities;
         use crate::driver::hub::{BrowserOwner, Hub};
         let (transport, mode) = if address.eq_ignore_ascii_case("extension") {
             self.is_guarded.then(|| check_guarding(ConnectionMode::Extension)).transpose()?;
             (crate::driver::relay::connect(&self.home).await?, ConnectionMode::Extension)
         } else {
-            let remote = crate::driver::remote::connect(address, self.config.attach_headers.as_ref()).await?;
+            let (headers, authorities) = (self.config.attach_headers.as_ref(), Authorities::of(&self.config)?);
+            let remote = crate::driver::remote::connect(address, headers, &authorities).await?;
             (
                 Hub::new(remote.transport, BrowserOwner::User).connect(),
                 ConnectionMode::Attached { is_remote: remote.is_remote },

@@ -1,6 +1,7 @@
 //! Gives a call the session's language models.
 
 use super::context::Context;
+use crate::authorities::Authorities;
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::{Choice, Model, Role, Service};
 use crate::model::{SecretName, SecretText, origin_of};
@@ -14,6 +15,7 @@ impl Context<'_> {
         let given = choice.service.key.take().filter(|key| !key.expose().trim().is_empty());
         choice.service.key = if given.is_some() { given } else { self.key_for(&choice.service).await? };
         choice.service.key.iter().for_each(|key| self.engine.secrets().add_whole(key.expose().trim()));
+        choice.authorities = Authorities::of(&self.engine.config)?;
         Model::open(choice).await
     }
 

@@ -70,7 +70,7 @@ impl SecretStore {
     }
 
     /// Asks the page about the random words in an answer, if it has any. Returns whether one was a token.
-    pub(super) async fn learn_tokens_in(&self, answer: &[&Value], tab: &Tab) -> bool {
+    pub async fn learn_tokens_in(&self, answer: &[&Value], tab: &Tab) -> bool {
         let suspects: Vec<_> = answer.iter().flat_map(|part| self.secrets().suspects_in(part)).collect();
         !suspects.is_empty() && self.learn_tokens(tab, Some(&suspects)).await
     }

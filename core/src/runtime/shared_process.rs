@@ -1,7 +1,10 @@
 //! One browser process for many sessions.
 
+use std::path::PathBuf;
+
 use tokio::runtime::Handle;
 
+use crate::authorities::Authorities;
 use crate::browser::{BrowserLink, ConnectionMode};
 use crate::driver::hub::{BrowserOwner, Hub};
 use crate::driver::launch::{self, Process};
@@ -25,7 +28,7 @@ impl SharedProcess {
         Ok(Self { config, proxy, runtime, running: Ok(None).into() })
     }
 
-    pub(super) async fn link(&self) -> Result<BrowserLink> {
+    pub(super) async fn link(&self, downloads: Option<PathBuf>) -> Result<BrowserLink> {
         let mut running = self.running.lock().await;
         let running = running.as_mut().map_err(|closed| closed.clone())?;
         running.take_if(|(hub, _)| hub.has_ended());
@@ -33,7 +36,7 @@ impl SharedProcess {
             Some(running) => running,
             None => {
                 let _context = self.runtime.enter();
-                let (process, transport) = launch::launch(&launch_options(&self.config, self.proxy.clone()))?;
+                let (process, transport) = launch::launch(&launch_options(&self.config, self.proxy.clone())?)?;
                 running.insert((Hub::new(transport, BrowserOwner::Surehand), process))
             }
         };
@@ -41,7 +44,7 @@ impl SharedProcess {
             transport: hub.connect(),
             mode: ConnectionMode::Shared,
             process: None,
-            downloads: Some(process.downloads_dir()),
+            downloads: Some(process.downloads_dir(downloads)),
             is_headless: process.is_headless,
         })
     }
@@ -60,8 +63,9 @@ impl SharedProcess {
     }
 }
 
-pub(super) fn launch_options(config: &Config, proxy: Vec<String>) -> launch::Options {
+pub(super) fn launch_options(config: &Config, proxy: Vec<String>) -> Result<launch::Options> {
     let (executable, headless) = (config.browser.clone(), config.headless.unwrap_or(true));
     let args = [proxy, config.browser_args.clone()].concat();
-    launch::Options { executable, headless, profile: None, is_guarded: true, args }
+    let (authorities, has_extensions) = (Authorities::for_browser(config)?, !config.extensions.is_empty());
+    Ok(launch::Options { executable, headless, profile: None, is_guarded: true, authorities, has_extensions, args })
 }

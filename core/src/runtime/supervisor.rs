@@ -1,5 +1,7 @@
 //! Starts the session's browser when it is needed, replaces one that has died, and gives each the session's settings.
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,6 +15,7 @@ use crate::browser_state::{Settings, StorageState};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, InputKind};
 use crate::netguard::{NetworkGuard, ProxyPlan};
+use crate::store;
 
 const OPTIONS_LIMIT: Duration = Duration::from_secs(60);
 
@@ -98,9 +101,7 @@ impl BrowserSupervisor {
         if let Some(path) = storage_state {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
-        let mut link = self.launcher.link(flags).await?;
-        // The browser's own download folder is deleted when it closes, so prefer one in the home folder.
-        link.downloads = link.downloads.map(|own| self.launcher.home.file("downloads").unwrap_or(own));
+        let link = self.launcher.link(flags).await?;
         let browser = Browser::connect(link, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(OPTIONS_LIMIT, self.apply_options(&browser)).await.map_err(unready)??;
@@ -108,6 +109,12 @@ impl BrowserSupervisor {
     }
 
     async fn apply_options(&self, browser: &Browser) -> Result<()> {
+        for folder in &self.launcher.config.extensions {
+            browser.load_extension(folder).await?;
+        }
+        for path in self.launcher.config.init_scripts.clone() {
+            browser.add_init_script(store::unblock(move || read_init_script(&path)).await?).await?;
+        }
         self.first_state.get().map(|_| browser.mode().check_import()).transpose()?;
         if let Some(state) = self.first_state.get()
             && let Some(problem) = state.import(browser).await?
@@ -159,4 +166,14 @@ impl BrowserSupervisor {
             tracing::info!("the browser has closed");
         }
     }
+}
+
+fn read_init_script(path: &Path) -> Result<String> {
+    fs::read_to_string(path).map_err(|error| {
+        Error::new(
+            ErrorCode::InvalidConfig,
+            format!("the init script {} cannot be read: {}", path.display(), error.kind()),
+        )
+        .with_hint("init_scripts takes the paths of JavaScript files in UTF-8")
+    })
 }

@@ -2,8 +2,11 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod access;
+mod additions;
 mod api_calls;
+mod certificates;
 mod emulation;
+mod har;
 mod page_tools;
 mod routes;
 #[path = "../support/selection.rs"]

@@ -162,6 +162,7 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "explain" },
         { "op": "report" },
         { "op": "report", "format": "json" },
+        { "op": "export_har", "path": folder.join("all.har") },
         { "op": "gif", "path": folder.join("all.gif") },
     ]);
     let lists =
@@ -230,6 +231,7 @@ async fn no_answer_event_or_file_holds_a_secret() {
         written.push(json!(event).to_string());
     }
     written.extend(texts_in(account.home.path()));
+    written.extend(texts_in(&folder.path().join("all.har")));
     written.extend(model.asked().iter().map(|asked| asked.text()));
     assert!(written.iter().any(|text| text.contains("secret_used")));
 

@@ -79,6 +79,12 @@ pub(crate) struct SessionFlags {
     /// Start with the cookies and local storage in this file
     #[arg(long, value_name = "PATH")]
     storage_state: Option<PathBuf>,
+    /// The folder of an unpacked extension to load; may be repeated
+    #[arg(long, alias = "extensions", value_name = "PATH")]
+    extension: Vec<PathBuf>,
+    /// A JavaScript file to run in every page, before its own scripts; may be repeated
+    #[arg(long, alias = "init-scripts", value_name = "PATH")]
+    init_script: Vec<PathBuf>,
     /// Another folder for config.toml, the vault and the audit log; the policy in SUREHAND_HOME still applies
     #[arg(long, value_name = "PATH")]
     home: Option<PathBuf>,
@@ -130,6 +136,7 @@ impl TryFrom<SessionFlags> for Config {
         (config.home, config.vault, config.policy) = (flags.home, flags.vault, flags.policy.into());
         (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
         (config.storage_state, config.input) = (flags.storage_state, flags.input);
+        (config.extensions, config.init_scripts) = (flags.extension, flags.init_script);
         (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
         (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
         (config.embeddings_base_url, config.embeddings_model) = (flags.embeddings_base_url, flags.embeddings_model);

@@ -1,6 +1,7 @@
-//! Headers, logins and the proxy.
+//! Headers, logins, the proxy and certificates.
 
 use std::env;
+use std::path::PathBuf;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
@@ -34,10 +35,14 @@ pub(super) struct NetworkFlags {
     /// The user for the proxy, whose password is in SUREHAND_PROXY_PASSWORD
     #[arg(long, value_name = "NAME", requires = "proxy")]
     proxy_username: Option<String>,
+    /// A PEM file of certificate authorities to trust beside the public ones
+    #[arg(long, value_name = "PATH")]
+    ca_certificates: Option<PathBuf>,
 }
 
 impl NetworkFlags {
     pub fn add_to(self, mut config: Config) -> Result<Config, String> {
+        config.ca_certificates = self.ca_certificates;
         if let Some(origins) = self.header_origin {
             let headers = self.extra_http_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
             config = config.extra_http_headers(headers).header_origins(origins);

@@ -119,6 +119,7 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "block_requests", "url": "*.png" }),
         json!({ "op": "mock_requests", "url": "/api", "json": {} }),
         json!({ "op": "api_calls" }),
+        json!({ "op": "export_har", "path": folder.path().join("all.har") }),
         json!({ "op": "clear_routes" }),
         json!({ "op": "export_state" }),
         json!({ "op": "import_state", "state": { "cookies": [], "origins": [] } }),

@@ -80,6 +80,10 @@ pub(crate) fn prepare_page(connection: &Connection, session: &str) {
     connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
 }
 
+pub(crate) fn add_init_script(connection: &Connection, session: &str, source: &str) -> Reply {
+    connection.send(Some(session), page::AddScriptToEvaluateOnNewDocumentParams::new(source))
+}
+
 pub(crate) fn listen_for_foreign_input(connection: &Connection, session: &str, holds_messages: bool) -> Reply {
     let source = format!("surehand.listenForForeignInput({holds_messages})");
     let script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);

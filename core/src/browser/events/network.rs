@@ -1,14 +1,14 @@
 //! Records requests and their responses as exchanges.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Result;
 
 use crate::browser::state::{
-    Block, BlockLog, Bodies, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, Moment, RequestCause, Resource, Stage,
-    Stopwatch, TabState,
+    Block, BlockLog, Bodies, Exchange, Exchanges, Hop, HopResponse, LONGEST_URL, MOCK_HEADER, Moment, RequestCause,
+    Resource, Stage, Stopwatch, TabState, harmless,
 };
 use crate::driver::cdp::{Connection, Event};
 use crate::model::{self, ResponseEvent, clip, parse_lenient, same_site};
@@ -80,6 +80,7 @@ pub(super) fn record<'a>(
             exchange.media_type = clip(&event.response.mime_type, 100);
             exchange.is_mocked |= event.response.headers.contains_key(MOCK_HEADER);
             (exchange.answered_at, exchange.silence) = (Some(at), Stopwatch::default());
+            answer_hop(exchange, event.response, event.timestamp);
         }
         (_, None) => exchange.size = Some(event.encoded_data_length as u64),
         (_, Some(error)) => {
@@ -89,15 +90,29 @@ pub(super) fn record<'a>(
         }
     }
     exchange.answered_at.get_or_insert(at);
+    if let Some(hop) = Arc::make_mut(&mut exchange.hops).last_mut() {
+        hop.ended_at = Some(event.timestamp);
+    }
     Ok(Some(exchange))
 }
 
 fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, session: &str, at: Moment) {
     let (request, url) = (&event.request, clip(&event.request.url, LONGEST_URL));
+    let hop = Hop {
+        method: request.method.clone(),
+        url: url.clone(),
+        headers: harmless(&request.headers),
+        wall_time: event.wall_time,
+        sent_at: event.timestamp,
+        response: None,
+        ended_at: None,
+    };
     if let Some(exchange) = exchanges.get_mut(&event.request_id) {
         if let Some(redirect) = event.redirect_response {
             exchange.is_mocked |= redirect.headers.contains_key(MOCK_HEADER);
             exchange.redirected_to = Some(url);
+            answer_hop(exchange, redirect, event.timestamp);
+            Arc::make_mut(&mut exchange.hops).push(hop);
         }
         return;
     }
@@ -120,11 +135,19 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         body_start: clip(&request.post_data, BODY_KEPT),
         has_body: request.has_post_data,
         sent_at: at,
+        hops: Arc::new(vec![hop]),
         ..Exchange::default()
     };
     // The event leaves out a body that is long, or is a file.
-    if exchanges.insert(exchange) && is_fetch && !request.post_data.is_empty() {
+    if exchanges.insert(exchange) && !request.post_data.is_empty() {
         bodies.copy_request(at, event.request.post_data);
+    }
+}
+
+fn answer_hop(exchange: &mut Exchange, Response { status, status_text, protocol, headers, .. }: Response, at: f64) {
+    if let Some(hop) = Arc::make_mut(&mut exchange.hops).last_mut() {
+        let (status_text, headers) = (clip(&status_text, 100), harmless(&headers));
+        hop.response = Some(HopResponse { status, status_text, protocol, headers, at });
     }
 }
 
@@ -133,6 +156,8 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
 #[serde(default, rename_all = "camelCase")]
 struct NetworkEvent {
     request_id: String,
+    timestamp: f64,
+    wall_time: f64,
     loader_id: String,
     frame_id: String,
     #[serde(rename = "documentURL")]
@@ -156,7 +181,7 @@ struct SentRequest {
     method: String,
     post_data: String,
     has_post_data: bool,
-    headers: HashMap<String, IgnoredAny>,
+    headers: HashMap<String, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -182,6 +207,8 @@ struct CallFrame {
 #[serde(default, rename_all = "camelCase")]
 struct Response {
     status: u16,
+    status_text: String,
+    protocol: String,
     mime_type: String,
-    headers: HashMap<String, IgnoredAny>,
+    headers: HashMap<String, String>,
 }

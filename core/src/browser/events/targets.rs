@@ -11,7 +11,7 @@ use crate::browser::commands::emulation;
 use crate::browser::commands::interception;
 use crate::browser::commands::socket_guard;
 use crate::browser::commands::target::{
-    TargetInfo, enable_network, keep_rendering, listen_for_foreign_input, prepare_page, skip_prompts,
+    TargetInfo, add_init_script, enable_network, keep_rendering, listen_for_foreign_input, prepare_page, skip_prompts,
 };
 use crate::browser::state::{BrowserState, ConnectionMode, Environment, Frame, JournalEntry, Owner, TabState, crashed};
 use crate::driver::cdp::Connection;
@@ -87,6 +87,8 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
         keep_rendering(connection, &session);
     }
     socket_guard::install_in_page(state, connection, &session);
+    // After the probe and the guard, so that what these scripts send is watched and guarded too.
+    state.init_scripts.iter().for_each(|source| drop(add_init_script(connection, &session, source)));
     connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
 }
 

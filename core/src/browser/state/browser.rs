@@ -44,6 +44,8 @@ pub(crate) struct BrowserState {
     /// The origins that read-only tabs have visited. It is `None` until there has been such a tab.
     pub read_only_origins: Option<BTreeSet<String>>,
     pub environment: Environment,
+    /// The user's scripts for every page and frame.
+    pub init_scripts: Vec<String>,
     pub gate: Arc<dyn RequestFilter>,
     pub blocked: BlockLog,
     /// The latest requests that were given an HTTP login, and who asked for it.
@@ -75,6 +77,7 @@ impl BrowserState {
             internal_targets: HashSet::new(),
             origins: BTreeSet::new(),
             environment: Environment::default(),
+            init_scripts: Vec::new(),
             read_only_origins: None,
             gate,
             blocked: BlockLog::default(),

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::hop::Hop;
 use super::ids::FrameId;
 use super::time::{Moment, Stopwatch};
 use crate::driver::cdp::SessionId;
@@ -97,6 +99,8 @@ pub(crate) struct Exchange {
     pub(in crate::browser) silence: Stopwatch,
     pub sent_at: Moment,
     pub answered_at: Option<Moment>,
+    /// Shared, since exchanges are cloned often and these are seldom read.
+    pub hops: Arc<Vec<Hop>>,
 }
 
 impl Exchange {

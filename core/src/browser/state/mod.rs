@@ -10,6 +10,7 @@ mod event_bus;
 mod exchange;
 mod foreign;
 mod frame;
+mod hop;
 mod ids;
 mod input;
 mod interception;
@@ -32,6 +33,8 @@ pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, 
 pub(crate) use foreign::FIRST_FOREIGN_ID;
 pub(crate) use foreign::{FinalReport, StepListener, StepStart};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
+pub(super) use hop::harmless;
+pub(crate) use hop::{Header, Hop, HopResponse};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub use input::MouseButton;
 pub(crate) use input::{Grip, Point};

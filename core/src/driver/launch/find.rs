@@ -9,7 +9,7 @@ use crate::store;
 /// The browser that a session starts unless it is given another.
 ///
 /// That is the one named by `SUREHAND_BROWSER`; or else Chrome, Chromium or Edge from `PATH` or its usual folder; or
-/// else the newest one that `surehand install-browser` fetched.
+/// else the newest one that `surehand install-browser` fetched. A snap is the last choice.
 ///
 /// # Errors
 ///

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::cookie_key::CookieKey;
 use super::named::NamedProfile;
+use crate::authorities::Authorities;
 
 /// How to start the browser.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,10 @@ pub(crate) struct Options {
     pub profile: Option<Arc<NamedProfile>>,
     /// Whether to turn off the browser's own requests, which the network guard cannot see.
     pub is_guarded: bool,
+    /// Trusted beside the browser's own.
+    pub authorities: Authorities,
+    /// Whether extensions will be loaded.
+    pub has_extensions: bool,
     /// More flags. They come after surehand's own, and so override them.
     pub args: Vec<String>,
 }
@@ -44,7 +49,6 @@ const ALWAYS: &[&str] = &[
     // A faster start.
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
-    "--disable-extensions",
     "--disable-field-trial-config",
     // No prompts from the browser itself, which no operation could answer.
     "--disable-hang-monitor",
@@ -62,7 +66,8 @@ const ALWAYS: &[&str] = &[
     "--disable-smooth-scrolling",
     // Containers have too little shared memory for a large page.
     "--disable-dev-shm-usage",
-    // Edge would otherwise start itself again, without the pipe.
+    // Edge, and Chrome in an administrator's terminal on Windows, would otherwise start again without the pipe.
+    "--do-not-de-elevate",
     "--edge-skip-compat-layer-relaunch",
 ];
 
@@ -108,6 +113,10 @@ pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -
     if options.profile.is_some() {
         args.extend(NAMED_PROFILE.iter().map(OsString::from));
     }
+    // The first lets the pipe, which only surehand holds, load extensions.
+    args.push(
+        if options.has_extensions { "--enable-unsafe-extension-debugging" } else { "--disable-extensions" }.into(),
+    );
     args.extend(options.cookie_key().flags().iter().map(OsString::from));
     if as_root {
         // Chromium refuses to start as root with its sandbox.

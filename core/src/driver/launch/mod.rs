@@ -17,6 +17,7 @@ mod places;
 mod process;
 mod profile;
 mod scratch;
+mod snap;
 mod stderr;
 #[cfg(test)]
 #[cfg(target_os = "linux")]

@@ -62,3 +62,13 @@ pub(super) fn is_root() -> bool {
 pub(super) fn is_owned_by_user(_: &Metadata) -> bool {
     true
 }
+
+/// Chrome's sandbox runs as an app package, which may not read a user's folders. Chrome's installer grants the same.
+#[cfg(feature = "install")]
+pub(super) fn let_sandbox_read(folder: &std::path::Path) -> io::Result<()> {
+    const ALL_APP_PACKAGES: [&str; 2] = ["*S-1-15-2-1:(OI)(CI)(RX)", "*S-1-15-2-2:(OI)(CI)(RX)"];
+    let mut icacls = Command::new("icacls");
+    let status =
+        icacls.arg(folder).arg("/grant").args(ALL_APP_PACKAGES).creation_flags(CREATE_NO_WINDOW).output()?.status;
+    if status.success() { Ok(()) } else { Err(io::Error::other(format!("icacls failed ({status})"))) }
+}

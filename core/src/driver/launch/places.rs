@@ -5,7 +5,7 @@
 
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, iter};
 
 use crate::store;
 
@@ -40,10 +40,28 @@ const ON_WINDOWS: &[&str] = &[
     r"Microsoft\Edge\Application\msedge.exe",
 ];
 
+/// Ubuntu's `chromium-browser` is a script of about 2 KB that starts the snap.
+const LONGEST_WRAPPER: u64 = 16 << 10;
+
 /// The system's browser, or else the newest one that surehand installed.
 pub(super) fn any_browser() -> Option<PathBuf> {
-    let mut candidates = ON_PATH.iter().map(PathBuf::from).chain(usual_paths());
-    candidates.find_map(|candidate| which::which(candidate).ok()).or_else(|| newest_in(&installs_folder()?))
+    let candidates = ON_PATH.iter().map(PathBuf::from).chain(usual_paths());
+    let of_system = candidates.filter_map(|candidate| which::which(candidate).ok());
+    best_of(of_system.chain(iter::once_with(|| newest_in(&installs_folder()?)).flatten()))
+}
+
+/// The first, but a snap comes last, since it cannot reach most folders.
+pub(super) fn best_of(mut browsers: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    let first = browsers.next()?;
+    if is_snap(&first) { browsers.find(|other| !is_snap(other)).or(Some(first)) } else { Some(first) }
+}
+
+/// Whether it is a snap's command, a link to one, or a script that starts one.
+pub(super) fn is_snap(executable: &Path) -> bool {
+    let is_short = executable.metadata().is_ok_and(|file| file.len() <= LONGEST_WRAPPER);
+    executable.starts_with("/snap/bin")
+        || executable.canonicalize().is_ok_and(|real| real.ends_with("bin/snap"))
+        || (is_short && fs::read_to_string(executable).is_ok_and(|script| script.contains("/snap/bin/")))
 }
 
 fn usual_paths() -> Vec<PathBuf> {

@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 
 use super::flags::{self, Options};
-use super::os;
 use super::profile::Profile;
 use super::stderr::Stderr;
+use super::{os, places, snap};
 use crate::driver::cdp::Transport;
 use crate::error::{Error, ErrorCode, Result};
 
@@ -34,7 +34,9 @@ pub(crate) struct Process {
 
 impl Process {
     pub(super) fn spawn(executable: PathBuf, options: &Options) -> Result<(Self, Transport)> {
-        let profile = Profile::create(options.profile.clone(), options.is_guarded).map_err(cannot_make_profile)?;
+        let is_snap = places::is_snap(&executable);
+        options.profile.iter().filter(|_| is_snap).try_for_each(|named| snap::check_profile(&named.user_data()))?;
+        let profile = Profile::create(options, is_snap).map_err(cannot_make_profile)?;
         let (stderr, stderr_writer) = Stderr::listen().map_err(|error| cannot_start(&executable, &error))?;
         let mut command = Command::new(&executable);
         command
@@ -60,9 +62,10 @@ impl Process {
         ))
     }
 
-    /// A folder for downloads, which is removed with the profile.
-    pub fn downloads_dir(&self) -> PathBuf {
-        self.profile.downloads()
+    /// The `wanted` folder if the browser can write there, and otherwise one that is removed with the profile.
+    pub fn downloads_dir(&self, wanted: Option<PathBuf>) -> PathBuf {
+        let wanted = wanted.filter(|folder| !self.profile.is_of_snap || snap::can_reach(folder));
+        wanted.unwrap_or_else(|| self.profile.downloads())
     }
 
     pub fn user_data(&self) -> PathBuf {

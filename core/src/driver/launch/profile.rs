@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io, thread};
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
+use super::flags::Options;
 use super::named::NamedProfile;
 use super::scratch::{self, Scratch};
+use super::snap;
 
 /// Chromium binds a socket some 50 bytes below its temporary folder, and aborts if the whole path passes the system's
 /// limit: 108 bytes on Linux, 104 on macOS.
@@ -21,17 +24,21 @@ pub(super) struct Profile {
     /// Takes the browser's temporary files if the path of `folder` is too long for its socket.
     short_temp: Option<Scratch>,
     named: Option<Arc<NamedProfile>>,
+    /// Whether the browser that uses it is a snap.
+    pub is_of_snap: bool,
 }
 
 impl Profile {
-    pub fn create(named: Option<Arc<NamedProfile>>, is_guarded: bool) -> io::Result<Self> {
-        let folder = swept_scratch(env::temp_dir())?;
-        let too_long = cfg!(unix) && folder.path().as_os_str().len() > MAX_TEMP_PATH;
+    pub fn create(options: &Options, is_of_snap: bool) -> io::Result<Self> {
+        let parent = snap::shared_folder().filter(|_| is_of_snap);
+        parent.iter().try_for_each(fs::create_dir_all)?;
+        let (folder, named) = (swept_scratch(parent.unwrap_or_else(env::temp_dir))?, options.profile.clone());
+        let too_long = cfg!(unix) && !is_of_snap && folder.path().as_os_str().len() > MAX_TEMP_PATH;
         let short_temp = too_long.then(|| swept_scratch(SHORT_TEMP_PARENT.into()).ok()).flatten();
         named.iter().for_each(|named| named.clear_last_run());
-        let profile = Self { folder, short_temp, named };
+        let profile = Self { folder, short_temp, named, is_of_snap };
         fs::create_dir(profile.downloads())?;
-        profile.write_preferences(is_guarded)?;
+        profile.write_preferences(options)?;
         Ok(profile)
     }
 
@@ -59,7 +66,8 @@ impl Profile {
 
     /// Variables that keep the browser's temporary files and crash dumps in this folder, even if it is killed.
     pub fn environment(&self) -> [(&'static str, PathBuf); 3] {
-        let temp: &Path = self.short_temp.as_ref().unwrap_or(&self.folder).path();
+        let own = self.short_temp.as_ref().unwrap_or(&self.folder).path();
+        let temp = if self.is_of_snap { Path::new(SHORT_TEMP_PARENT) } else { own };
         [
             ("TMPDIR", temp.into()),
             ("MAC_CHROMIUM_TMPDIR", temp.into()),
@@ -67,15 +75,17 @@ impl Profile {
         ]
     }
 
-    /// Turns off the bubbles and popups that take focus and keys from the page. They have no flags.
-    fn write_preferences(&self, is_guarded: bool) -> io::Result<()> {
+    /// Sets what has no flag, such as the bubbles and popups that would take focus and keys from the page.
+    fn write_preferences(&self, Options { is_guarded, authorities, .. }: &Options) -> io::Result<()> {
         let preferences = json!({
             "autofill": { "credit_card_enabled": false, "profile_enabled": false },
+            // Where the policy CACertificates is kept. Written even if empty, so that a named profile forgets old ones.
+            "certificates": { "ca_certificates": Vec::from_iter(authorities.iter().map(|it| BASE64_STANDARD.encode(it))) },
             "credentials_enable_autosignin": false,
             "credentials_enable_service": false,
             "download": { "default_directory": self.downloads().to_string_lossy() },
             // 2 turns off preloading, preconnecting and looking names up ahead.
-            "net": { "network_prediction_options": if is_guarded { 2 } else { 0 } },
+            "net": { "network_prediction_options": if *is_guarded { 2 } else { 0 } },
             "profile": { "password_manager_leak_detection": false },
             "translate": { "enabled": false },
         });

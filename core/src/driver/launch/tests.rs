@@ -50,7 +50,7 @@ async fn eval(transport: &mut Transport, expression: &str) -> Value {
 async fn running(options: &Options) -> (Process, Transport, PathBuf) {
     let (process, mut transport) = launch(options).unwrap();
     assert_eq!(eval(&mut transport, "6 * 7").await, 42);
-    let folder = process.downloads_dir().parent().unwrap().to_owned();
+    let folder = process.downloads_dir(None).parent().unwrap().to_owned();
     assert!(processes_of(&folder).len() > 2);
     (process, transport, folder)
 }
@@ -102,6 +102,20 @@ async fn it_starts_on_a_blank_page_in_a_desktop_window_with_a_mouse() {
     let window = call(&mut transport, json!({ "method": "Browser.getWindowForTarget", "params": params })).await;
     assert_eq!([&window["bounds"]["width"], &window["bounds"]["height"]], [1280, 800]);
     assert_eq!(eval(&mut transport, "matchMedia('(hover: hover)').matches").await, true);
+}
+
+#[tokio::test]
+async fn a_snap_is_given_only_folders_that_it_can_reach() {
+    let (scripts, home) = (tempfile::tempdir().unwrap(), env::home_dir().unwrap());
+    let snap = script(scripts.path(), &format!("# As /snap/bin/chromium\nexec {:?} \"$@\"", find_browser().unwrap()));
+    let (process, _transport, folder) = running(&snap).await;
+    assert_eq!(folder.parent(), Some(&*home.join("snap/chromium/common")));
+    assert_eq!(process.downloads_dir(Some(home.join(".state/downloads"))), folder.join("downloads"));
+    assert_eq!(process.downloads_dir(Some(home.join("state/downloads"))), home.join("state/downloads"));
+
+    let profile = NamedProfile::claim(&crate::store::Home(Some(scripts.path().into())), "work", false).unwrap();
+    let refusal = launch(&Options { profile: Some(profile.into()), ..snap }).err().unwrap();
+    assert!(refusal.message.contains("is a snap"), "{refusal}");
 }
 
 #[tokio::test]

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::retry::advice_in;
+use crate::authorities::Authorities;
 use crate::error::{Error, Result};
 use crate::llm::choice::Choice;
 use crate::llm::messages::{Prompt, Reply, SendError};
@@ -43,8 +44,8 @@ struct Route {
     options: ChatOptions,
 }
 
-fn http_for(url: &str, limit: Duration) -> Result<reqwest::Client> {
-    crate::http::client(|builder| {
+fn http_for(url: &str, authorities: &Authorities, limit: Duration) -> Result<reqwest::Client> {
+    crate::http::client(authorities, |builder| {
         if is_loopback(url) { builder.no_proxy() } else { builder }
             .gzip(true)
             .connect_timeout(CONNECT_TIMEOUT)
@@ -54,7 +55,7 @@ fn http_for(url: &str, limit: Duration) -> Result<reqwest::Client> {
 
 /// The names of its models. Empty if no OpenAI-compatible server answers there.
 pub(crate) async fn models_at(base_url: &str) -> Result<Vec<String>> {
-    let request = http_for(base_url, LIST_TIMEOUT)?.get(format!("{base_url}/models"));
+    let request = http_for(base_url, &Authorities::default(), LIST_TIMEOUT)?.get(format!("{base_url}/models"));
     let list: Value = async { request.send().await?.json().await }.await.unwrap_or_default();
     Ok(list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str()).map(Into::into).collect())
 }
@@ -109,7 +110,9 @@ impl Client {
             Dialect::Gemini => (Gemini, None),
             Dialect::Ollama => (Ollama, None),
         };
-        let genai = genai::Client::builder().with_reqwest(http_for(&service.base_url, RESPONSE_TIMEOUT)?).build();
+        let genai = genai::Client::builder()
+            .with_reqwest(http_for(&service.base_url, &choice.authorities, RESPONSE_TIMEOUT)?)
+            .build();
         Ok(Self {
             genai: genai.map_err(|_| Error::internal())?,
             route: Route::new(adapter, choice),

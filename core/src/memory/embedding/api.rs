@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::authorities::Authorities;
 use crate::error::{Error, ErrorCode, Result};
 use crate::http;
 use crate::model::{SecretText, is_loopback, origin_of};
@@ -14,6 +15,7 @@ const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 pub(super) struct Api {
     url: String,
     key: Option<SecretText>,
+    authorities: Authorities,
 }
 
 #[derive(Deserialize)]
@@ -29,7 +31,7 @@ struct Embedding {
 }
 
 impl Api {
-    pub fn new(base: &str, key: Option<SecretText>) -> Result<Self> {
+    pub fn new(base: &str, key: Option<SecretText>, authorities: Authorities) -> Result<Self> {
         let is_valid_url =
             origin_of(base).is_some_and(|it| it.starts_with("https:") || key.is_none() || is_loopback(base));
         if !is_valid_url {
@@ -38,13 +40,14 @@ impl Api {
             return Err(Error::new(ErrorCode::InvalidConfig, message));
         }
         let url = format!("{}/embeddings", base.trim().trim_end_matches('/').trim_end_matches("/embeddings"));
-        Ok(Self { url, key })
+        Ok(Self { url, key, authorities })
     }
 
     pub fn embed(&self, model: &str, texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let failure = |why: String| Error::new(ErrorCode::Unreachable, format!("the embeddings API failed: {why}"));
         let proxy = if is_loopback(&self.url) { http::proxy(None, "") } else { http::proxy_from_env() };
-        let request = http::client(|builder| builder.proxy(proxy).timeout(RESPONSE_TIMEOUT))?.post(&self.url);
+        let request =
+            http::client(&self.authorities, |builder| builder.proxy(proxy).timeout(RESPONSE_TIMEOUT))?.post(&self.url);
         let request = self.key.iter().fold(request, |request, key| request.bearer_auth(key.expose()));
         let request = request.header("content-type", "application/json");
         let body = http::block_on(async {

@@ -4,6 +4,7 @@ mod api;
 #[cfg(feature = "local-embeddings")]
 mod local;
 
+use crate::authorities::Authorities;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, clip};
 
@@ -35,7 +36,7 @@ impl Embedder {
             (Some(_), _, Some(_)) => invalid("embeddings_base_url and embeddings_folder cannot both be set"),
             (Some(_), None, _) => invalid("embeddings_base_url needs embeddings_model"),
             (Some(url), Some(model), _) => {
-                let api = api::Api::new(url, config.embeddings_api_key.clone())?;
+                let api = api::Api::new(url, config.embeddings_api_key.clone(), Authorities::of(config)?)?;
                 Ok(Some(Self { model: model.clone(), backend: Backend::Api(api) }))
             }
             #[cfg(feature = "local-embeddings")]

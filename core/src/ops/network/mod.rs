@@ -2,8 +2,10 @@
 
 mod api;
 mod api_calls;
+mod har;
 mod routes;
 
 pub use api::*;
 pub use api_calls::*;
+pub use har::*;
 pub use routes::*;

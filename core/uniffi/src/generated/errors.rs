@@ -11,19 +11,19 @@ pub enum SurehandError {
     NotFound { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Several elements match the target equally well.
     Ambiguous { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The element that the ref stood for is gone, and no single other one has its identity.
+    /// The ref's element is gone or has changed, and could not be found again with certainty.
     Stale { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element is there, but a person could not see it.
     NotVisible { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// Something else would receive the input.
+    /// Another element would receive the input.
     Covered { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element is disabled.
     Disabled { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The element takes no such input, or is read-only.
+    /// The element does not accept this kind of input, or is read-only.
     NotEditable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A native dialog blocks the page.
     DialogOpen { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The deadline passed.
+    /// The call timed out.
     Timeout { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The tab or the browser died.
     Crashed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
@@ -39,35 +39,35 @@ pub enum SurehandError {
     ReadOnly { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The policy forbids it, or no person approved it.
     Denied { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    /// There have been too many actions. `retry_after_ms` says how long to wait.
     RateLimited { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    /// A person must clear a CAPTCHA, an abuse notice or a login step.
     NeedsHuman { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    /// An option, an environment variable or `config.toml` is invalid. No call can run until it is corrected.
     InvalidConfig { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    /// The vault is locked, damaged or missing, or a secret's source returned nothing.
     VaultUnavailable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    /// One of surehand's own files, such as the audit log, cannot be read or written.
     Storage { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// A procedure or a file of the memory is malformed. The message has its line.
+    /// A procedure or a memory file is malformed. The message gives the line.
     InvalidFile { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A service's API, or a model's, cannot be reached.
     Unreachable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// No model is set, or its name, address or key is missing or wrong.
+    /// No model is set, or its name, URL or key is missing or wrong.
     NoModel { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The model refused the request, or gave no answer that could be used.
     ModelFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The input is past a stated limit.
+    /// The input exceeds a documented limit.
     LimitExceeded { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Another session, or a browser, has the profile open.
     ProfileLocked { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// surehand cannot do this here.
+    /// The operation is not supported in this build, browser or situation.
     Unsupported { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The call was cancelled.
     Cancelled { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The session is closed.
     Closed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The browser refused a command, or answered in a way that surehand does not understand.
+    /// The browser refused a CDP command, or sent a response that surehand does not understand.
     Protocol { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// surehand has a bug: it panicked.
     Internal { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },

@@ -9,7 +9,7 @@ use crate::values::*;
 
 #[uniffi::export]
 impl Session {
-    /// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
+    /// Loads a page and waits for it to settle. Also recovers from a dialog, a stuck tab or a dead browser.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn goto(
         &self,
@@ -119,7 +119,7 @@ impl Session {
         self.request("forward", arguments).await
     }
 
-    /// Loads the page again.
+    /// Reloads the page.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn reload(
         &self,
@@ -155,7 +155,7 @@ impl Session {
         self.request("reload", arguments).await
     }
 
-    /// Shows the page as lines of text, with a ref for everything that can be operated.
+    /// Returns the page as lines of text, with a ref for every control.
     #[uniffi::method(default(max_chars = None, within = None, cursor = None, only = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn snapshot(
         &self,
@@ -179,7 +179,7 @@ impl Session {
         self.request("snapshot", arguments).await
     }
 
-    /// Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest.
+    /// Returns a short snapshot: the title, URL, dialogs, messages and viewport, and one line that sums up the rest.
     #[uniffi::method(default(max_chars = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn observe(
         &self,
@@ -197,7 +197,7 @@ impl Session {
         self.request("observe", arguments).await
     }
 
-    /// Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
+    /// Searches the whole page's snapshot, and returns the lines that contain a text.
     #[uniffi::method(default(limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn find(
         &self,
@@ -217,7 +217,7 @@ impl Session {
         self.request("find", arguments).await
     }
 
-    /// Tells all about one element, a hidden one too.
+    /// Returns the role, name, value, states, box and main attributes of one element, even a hidden one.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn describe(
         &self,
@@ -235,7 +235,7 @@ impl Session {
         self.request("describe", arguments).await
     }
 
-    /// Gives the words that a person would read on the page, without roles or refs.
+    /// Returns the page's visible text, without roles or refs.
     #[uniffi::method(default(target = None, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn text(
         &self,
@@ -257,7 +257,7 @@ impl Session {
         self.request("text", arguments).await
     }
 
-    /// Gives what a person could see on the page as Markdown, as rows of data, or as links.
+    /// Returns the page's visible content as Markdown, rows of data, or links.
     #[uniffi::method(default(format = None, target = None, query = None, article = false, full_page = false, max_chars = None, cursor = None, schema = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn extract(
         &self,
@@ -289,7 +289,7 @@ impl Session {
         self.request("extract", arguments).await
     }
 
-    /// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+    /// Returns the page's current HTML, with hidden elements and shadow roots but no passwords.
     #[uniffi::method(default(target = None, scripts = false, styles = false, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn html(
         &self,
@@ -339,7 +339,8 @@ impl Session {
         self.request("query", arguments).await
     }
 
-    /// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+    /// Returns the most stable target that matches only this element. Use it in saved scripts, where a ref would
+    /// expire.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn propose_locator(
         &self,
@@ -357,7 +358,7 @@ impl Session {
         self.request("propose_locator", arguments).await
     }
 
-    /// Takes a picture of what is in view, of the whole page, or of one element.
+    /// Takes a screenshot of the viewport, the whole page, or one element.
     #[uniffi::method(default(target = None, full_page = false, marks = false, format = None, quality = None, scale = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn screenshot(
         &self,
@@ -415,7 +416,7 @@ impl Session {
         self.request("pdf", arguments).await
     }
 
-    /// Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+    /// Lists the tools that the page offers by WebMCP. Their descriptions come from the page, and are not checked.
     #[uniffi::method(default(name = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn page_tools(
         &self,
@@ -429,7 +430,7 @@ impl Session {
         self.request("page_tools", arguments).await
     }
 
-    /// Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+    /// Clicks an element, once it is visible, enabled, stable and not covered.
     #[uniffi::method(default(button = None, count = None, modifiers = [], position = None, by_script = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn click(
         &self,
@@ -647,7 +648,7 @@ impl Session {
         self.request("mouse_move", arguments).await
     }
 
-    /// Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+    /// Releases the button that `mouse_down` pressed. The verdict covers the whole gesture.
     #[uniffi::method(default(target = None, position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn mouse_up(
         &self,
@@ -769,7 +770,7 @@ impl Session {
         self.request("fill_form", arguments).await
     }
 
-    /// Types a text key by key, after what the field already holds.
+    /// Types text key by key, after the field's current value.
     #[uniffi::method(default(target = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn type_text(
         &self,
@@ -853,7 +854,7 @@ impl Session {
         self.request("replace_text", arguments).await
     }
 
-    /// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+    /// Puts text on the clipboard and pastes it, at the caret or after a field's current value.
     #[uniffi::method(default(target = None, html = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn paste(
         &self,
@@ -895,8 +896,7 @@ impl Session {
         self.request("paste", arguments).await
     }
 
-    /// Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
-    /// choice.
+    /// Selects an option in a list, dropdown or autocomplete. It opens it, searches if needed, and checks the result.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn select(
         &self,
@@ -936,7 +936,7 @@ impl Session {
         self.request("select", arguments).await
     }
 
-    /// Ticks a box, a switch or a radio button, unless it is ticked.
+    /// Checks a checkbox, switch or radio button, unless it is already checked.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn check(
         &self,
@@ -974,7 +974,7 @@ impl Session {
         self.request("check", arguments).await
     }
 
-    /// Takes the tick from a box or a switch, if it has one.
+    /// Unchecks a checkbox or switch, unless it is already unchecked.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn uncheck(
         &self,
@@ -1092,7 +1092,7 @@ impl Session {
         self.request("key_down", arguments).await
     }
 
-    /// Lets go of a key that `key_down` has pressed.
+    /// Releases a key that `key_down` pressed.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn key_up(
         &self,
@@ -1174,7 +1174,7 @@ impl Session {
         self.request("scroll", arguments).await
     }
 
-    /// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+    /// Uploads files to a file input, a button that opens a file chooser, or a drop zone.
     #[uniffi::method(default(drop = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn upload(
         &self,
@@ -1216,8 +1216,8 @@ impl Session {
         self.request("upload", arguments).await
     }
 
-    /// Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
-    /// says what it left.
+    /// Closes cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
+    /// reports what it left open.
     #[uniffi::method(default(never_accept = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn dismiss_overlays(
         &self,
@@ -1235,7 +1235,7 @@ impl Session {
         self.request("dismiss_overlays", arguments).await
     }
 
-    /// Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+    /// Runs operations in order, and stops at the first that is not ok. Returns the last action's verdict.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn batch(
         &self,
@@ -1267,7 +1267,7 @@ impl Session {
         self.request("script", arguments).await
     }
 
-    /// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+    /// Calls a tool that the page offers by WebMCP. The verdict is based on what the page then does.
     #[uniffi::method(default(input = None, frame = None, max_chars = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn call_page_tool(
         &self,
@@ -1311,7 +1311,7 @@ impl Session {
         self.request("call_page_tool", arguments).await
     }
 
-    /// Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
+    /// Waits until all the given conditions hold, or fails with the error `timeout`.
     #[uniffi::method(default(text = None, gone = None, visible = None, url = None, quiet = false, time_ms = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn wait_for(
         &self,
@@ -1339,7 +1339,7 @@ impl Session {
         self.request("wait_for", arguments).await
     }
 
-    /// Checks, without waiting, that all that is given is so.
+    /// Checks that all the given conditions hold, without waiting.
     #[uniffi::method(default(text = None, gone = None, visible = None, url = None, target = None, value = None, checked = None, enabled = None, pattern = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn assert_that(
         &self,
@@ -1425,7 +1425,7 @@ impl Session {
         self.request("new_tab", arguments).await
     }
 
-    /// Makes a tab the one that calls go to.
+    /// Makes a tab the current one.
     #[uniffi::method(default(timeout_ms = None, strict = None))]
     pub async fn switch_tab(
         &self,
@@ -1437,7 +1437,7 @@ impl Session {
         self.request("switch_tab", arguments).await
     }
 
-    /// Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place.
+    /// Closes a tab, without a prompt about unsaved work. If it was the last tab, a blank one replaces it.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn close_tab(
         &self,
@@ -1449,7 +1449,7 @@ impl Session {
         self.request("close_tab", arguments).await
     }
 
-    /// Answers the native question that is open, and goes on watching the action that opened it.
+    /// Answers the open `confirm()` or other native dialog, and verifies the action that opened it.
     #[uniffi::method(default(text = None, question = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn handle_dialog(
         &self,
@@ -1491,7 +1491,7 @@ impl Session {
         self.request("handle_dialog", arguments).await
     }
 
-    /// Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
+    /// Lists the tab's recent downloads. The files stay on disk when the session ends.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn downloads(
         &self,
@@ -1503,8 +1503,8 @@ impl Session {
         self.request("downloads", arguments).await
     }
 
-    /// Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever
-    /// overwritten.
+    /// Waits for the tab's newest download to finish, and saves it. If that one is already saved, it waits for the
+    /// next. No file is ever overwritten.
     #[uniffi::method(default(name = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn save_download(
         &self,
@@ -1556,7 +1556,27 @@ impl Session {
         self.request("api_calls", arguments).await
     }
 
-    /// Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+    /// Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
+    #[uniffi::method(default(url = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn export_har(
+        &self,
+        path: String,
+        url: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<HarFileOutcome, SurehandError> {
+        let arguments = [
+            ("path", json!(path)),
+            ("url", json!(url)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("export_har", arguments).await
+    }
+
+    /// Blocks matching requests before they are sent, in every tab, until `clear_routes`.
     #[uniffi::method(default(method = None, times = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn block_requests(
         &self,
@@ -1578,7 +1598,7 @@ impl Session {
         self.request("block_requests", arguments).await
     }
 
-    /// Answers matching requests in the server's place, in every tab, until `clear_routes`.
+    /// Gives matching requests a mock response, in every tab, until `clear_routes`.
     #[uniffi::method(default(method = None, times = None, status = None, headers = None, body = None, json = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn mock_requests(
         &self,
@@ -1622,7 +1642,7 @@ impl Session {
         self.request("clear_routes", arguments).await
     }
 
-    /// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+    /// Calls a service's official API with a key from the vault. The key is sent only to that API's host.
     #[uniffi::method(default(method = None, query = None, body = None, secret = None, idempotency_key = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn api(
         &self,
@@ -1654,7 +1674,7 @@ impl Session {
         self.request("api", arguments).await
     }
 
-    /// Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+    /// Reports whether a site has an official API that `api` can call, and which secrets are bound to it.
     #[uniffi::method(default(url = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn api_detect(
         &self,
@@ -1668,8 +1688,8 @@ impl Session {
         self.request("api_detect", arguments).await
     }
 
-    /// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or
-    /// several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+    /// Logs in with a password from the vault, then a TOTP code. It finds the form, on one page or several. It is
+    /// `verified` only if `expect` holds, or else the page offers to sign out or names the user.
     #[uniffi::method(default(username = None, totp = None, url = None, username_field = None, password_field = None, code_field = None, submit = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn login(
         &self,
@@ -1721,7 +1741,8 @@ impl Session {
         self.request("login", arguments).await
     }
 
-    /// Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
+    /// Fills a field with a secret from the vault, or with the current code of a TOTP seed. The value is never
+    /// returned.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn fill_secret(
         &self,
@@ -1773,8 +1794,8 @@ impl Session {
         self.request("vault_list", arguments).await
     }
 
-    /// Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from
-    /// then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+    /// Saves a value that the page shows, such as a new API key or a TOTP seed, in the vault. It is masked from then
+    /// on. To keep a model from ever seeing it, run this in one `batch` with the click that reveals it.
     #[uniffi::method(default(totp = false, origins = None, username = None, pattern = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn vault_capture(
         &self,
@@ -1802,7 +1823,7 @@ impl Session {
         self.request("vault_capture", arguments).await
     }
 
-    /// Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one.
+    /// Reports whether a CAPTCHA, an abuse notice or a login form blocks the page. It never solves or evades one.
     #[uniffi::method(default(wait = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn detect_wall(
         &self,
@@ -1816,8 +1837,8 @@ impl Session {
         self.request("detect_wall", arguments).await
     }
 
-    /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
-    /// a window uses its live view. Without that it needs a profile, and loses its tabs.
+    /// Shows a page to a person, so that they can log in. It returns when they close it, or when `expect` holds. A
+    /// headless session uses its live view. If it has none, it needs a named profile, and loses its tabs.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn hand_over(
         &self,
@@ -1855,7 +1876,7 @@ impl Session {
         self.request("hand_over", arguments).await
     }
 
-    /// Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+    /// Creates a named profile from the cookies and site storage of a Chrome profile. The source is not changed.
     #[uniffi::method(default(source = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn clone_profile(
         &self,
@@ -1875,7 +1896,7 @@ impl Session {
         self.request("clone_profile", arguments).await
     }
 
-    /// In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+    /// In an attached browser, takes one of the user's open tabs and makes it the current one.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn take_tab(
         &self,
@@ -1889,7 +1910,7 @@ impl Session {
         self.request("take_tab", arguments).await
     }
 
-    /// In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+    /// In the user's own browser, hands a tab to the user. It stays open, and the session no longer sees it.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn release_tab(
         &self,
@@ -1901,7 +1922,8 @@ impl Session {
         self.request("release_tab", arguments).await
     }
 
-    /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+    /// Returns the cookies and local storage of every site that the session has visited, as a Playwright storage
+    /// state.
     #[uniffi::method(default(path = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn export_state(
         &self,
@@ -1915,7 +1937,7 @@ impl Session {
         self.request("export_state", arguments).await
     }
 
-    /// Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+    /// Adds the cookies and local storage of a Playwright storage state to the browser, and reads them back.
     #[uniffi::method(default(path = None, state = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn import_state(
         &self,
@@ -1935,7 +1957,8 @@ impl Session {
         self.request("import_state", arguments).await
     }
 
-    /// Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is.
+    /// Sets the device, locale, time zone, geolocation, headers or HTTP credentials of every tab. Options that you
+    /// leave out do not change.
     #[uniffi::method(default(device = None, viewport = None, device_scale_factor = None, is_mobile = None, has_touch = None, locale = None, timezone_id = None, color_scheme = None, geolocation = None, permissions = None, extra_http_headers = None, header_origins = None, http_credentials = None, reset = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn emulate(
         &self,
@@ -1979,7 +2002,7 @@ impl Session {
         self.request("emulate", arguments).await
     }
 
-    /// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+    /// Starts recording the calls that are ok. `record_stop` saves them as a procedure.
     #[uniffi::method(default(watch = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn record_start(
         &self,
@@ -2019,7 +2042,7 @@ impl Session {
         self.request("record_stop", arguments).await
     }
 
-    /// Saves the latest calls that were ok as a procedure, with no recording begun.
+    /// Saves the latest calls that were ok as a procedure. It needs no `record_start`.
     #[uniffi::method(default(last = None, description = None, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn record_save(
         &self,
@@ -2043,7 +2066,7 @@ impl Session {
         self.request("record_save", arguments).await
     }
 
-    /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
+    /// Runs a procedure without a model. It verifies each step, and stops if it is not sure which element to use.
     #[uniffi::method(default(anew = false, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn replay(
         &self,
@@ -2065,7 +2088,7 @@ impl Session {
         self.request("replay", arguments).await
     }
 
-    /// Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+    /// Continues a replay that stopped, even in another process. It never repeats a step that took effect.
     #[uniffi::method(default(step = None, skip = false, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn resume(
         &self,
@@ -2089,7 +2112,7 @@ impl Session {
         self.request("resume", arguments).await
     }
 
-    /// Checks a procedure in YAML against the catalogue, and keeps it under a name.
+    /// Validates a procedure written in YAML, and saves it under a name.
     #[uniffi::method(default(yaml = None, path = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_save(
         &self,
@@ -2143,7 +2166,7 @@ impl Session {
         self.request("procedure_search", arguments).await
     }
 
-    /// Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+    /// Returns a procedure's YAML, its health, and the handles of its unfinished runs.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_get(
         &self,
@@ -2157,8 +2180,7 @@ impl Session {
         self.request("procedure_get", arguments).await
     }
 
-    /// Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright
-    /// test.
+    /// Exports a procedure as a Playwright test, or as a program that takes its inputs as JSON in its first argument.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_export(
         &self,
@@ -2178,7 +2200,7 @@ impl Session {
         self.request("procedure_export", arguments).await
     }
 
-    /// Deletes a procedure, and its health.
+    /// Deletes a procedure and the record of its runs.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_delete(
         &self,
@@ -2192,7 +2214,8 @@ impl Session {
         self.request("procedure_delete", arguments).await
     }
 
-    /// Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+    /// Saves a note, or a target under a key, for later sessions. They get it in `verify.notes` when they first read
+    /// the site.
     #[uniffi::method(default(text = None, target = None, key = None, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn remember(
         &self,
@@ -2245,7 +2268,7 @@ impl Session {
         self.request("recall", arguments).await
     }
 
-    /// Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+    /// Deletes a note, a target, a lesson or an episode, or everything that is stored about a site.
     #[uniffi::method(default(text = None, key = None, id = None, all = false, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn forget(
         &self,
@@ -2273,7 +2296,7 @@ impl Session {
         self.request("forget", arguments).await
     }
 
-    /// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+    /// Saves lore: a named Markdown text, for every site and client. Earlier lore with that name is moved to
     /// `replaced/`.
     #[uniffi::method(default(title = None, tags = [], tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_save(
@@ -2298,7 +2321,7 @@ impl Session {
         self.request("lore_save", arguments).await
     }
 
-    /// Lists the lore, each with its beginning.
+    /// Lists the lore (saved Markdown texts), with the start of each.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_list(
         &self,
@@ -2310,7 +2333,7 @@ impl Session {
         self.request("lore_list", arguments).await
     }
 
-    /// Searches the lore.
+    /// Searches the lore (saved Markdown texts).
     #[uniffi::method(default(limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_search(
         &self,
@@ -2330,7 +2353,7 @@ impl Session {
         self.request("lore_search", arguments).await
     }
 
-    /// Gives one text of the lore.
+    /// Returns one saved Markdown text of the lore.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_get(
         &self,
@@ -2344,7 +2367,7 @@ impl Session {
         self.request("lore_get", arguments).await
     }
 
-    /// Deletes one text of the lore.
+    /// Deletes one saved Markdown text of the lore.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_delete(
         &self,
@@ -2358,7 +2381,7 @@ impl Session {
         self.request("lore_delete", arguments).await
     }
 
-    /// Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+    /// Saves a lesson or an episode in memory. Saving the same words again increases its weight.
     #[uniffi::method(default(episode = false, importance = None, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn learn(
         &self,
@@ -2384,7 +2407,7 @@ impl Session {
         self.request("learn", arguments).await
     }
 
-    /// Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+    /// Returns what is known about a site: its procedures, rules, best lessons, latest episodes, notes and targets.
     #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn advise(
         &self,
@@ -2398,7 +2421,7 @@ impl Session {
         self.request("advise", arguments).await
     }
 
-    /// Condenses lessons that have been learnt three times into rules: by their words, and with a model by their
+    /// Turns lessons that have been learnt three times into rules. It compares their words, or with a model their
     /// meaning.
     #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn synthesize(
@@ -2425,7 +2448,7 @@ impl Session {
         self.request("memory_stats", arguments).await
     }
 
-    /// Searches the browser's own history of the session's profile, the latest first.
+    /// Searches the browsing history of the session's profile, latest first.
     #[uniffi::method(default(query = None, limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn search_history(
         &self,
@@ -2445,7 +2468,7 @@ impl Session {
         self.request("search_history", arguments).await
     }
 
-    /// Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+    /// Starts recording a trace, until the session closes. The option `trace` records from the session's start.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn trace_start(
         &self,
@@ -2457,7 +2480,7 @@ impl Session {
         self.request("trace_start", arguments).await
     }
 
-    /// Lists the traces that are kept, the latest first.
+    /// Lists the saved traces, latest first.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn trace_list(
         &self,
@@ -2469,7 +2492,7 @@ impl Session {
         self.request("trace_list", arguments).await
     }
 
-    /// Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+    /// Renders a trace as a report: each call with its verdict, changes, requests and screenshot.
     #[uniffi::method(default(path = None, format = None, trace = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn report(
         &self,
@@ -2491,7 +2514,7 @@ impl Session {
         self.request("report", arguments).await
     }
 
-    /// Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+    /// Explains why a step of a trace got its verdict: what was observed, which rules applied, and how they ranked.
     #[uniffi::method(default(step = None, trace = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn explain(
         &self,
@@ -2511,7 +2534,7 @@ impl Session {
         self.request("explain", arguments).await
     }
 
-    /// Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+    /// Makes an animated GIF of a trace's screenshots, each with a caption. It needs no other program.
     #[uniffi::method(default(trace = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn gif(
         &self,
@@ -2531,7 +2554,7 @@ impl Session {
         self.request("gif", arguments).await
     }
 
-    /// Begins a video of the current tab. It needs `ffmpeg` on the path.
+    /// Starts recording a video of the current tab. It needs `ffmpeg` on `PATH`.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn video_start(
         &self,
@@ -2545,7 +2568,7 @@ impl Session {
         self.request("video_start", arguments).await
     }
 
-    /// Ends the video, as closing the session or an hour's end also does.
+    /// Stops the video. It also stops when the session closes, or after an hour.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn video_stop(
         &self,
@@ -2557,8 +2580,8 @@ impl Session {
         self.request("video_stop", arguments).await
     }
 
-    /// Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It looks in
-    /// a read-only tab of its own, so no write leaves the browser.
+    /// Saves a page to a folder: a screenshot, its text, errors, downloads, hashes and a note. It loads the page in a
+    /// separate read-only tab, so no write is sent.
     #[uniffi::method(default(template = None, title = None, folder = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn collect_evidence(
         &self,
@@ -2582,8 +2605,8 @@ impl Session {
         self.request("collect_evidence", arguments).await
     }
 
-    /// Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps
-    /// evidence.
+    /// Watches a page until a text appears or disappears, an element changes, or a number crosses a threshold. It
+    /// then saves evidence.
     #[uniffi::method(default(url = None, text = None, gone = None, target = None, above = None, below = None, interval_ms = None, max_ms = None, folder = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn monitor(
         &self,
@@ -2617,7 +2640,7 @@ impl Session {
         self.request("monitor", arguments).await
     }
 
-    /// Makes a table, or gives one other columns. Its rows and its baseline stay.
+    /// Creates a research table, or changes its columns. Existing rows and the baseline are kept.
     #[uniffi::method(default(columns = [], key = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn research_define(
         &self,
@@ -2639,7 +2662,8 @@ impl Session {
         self.request("research_define", arguments).await
     }
 
-    /// Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+    /// Saves a page's text and a screenshot as a source for a table, using a read-only tab. Rows are checked against
+    /// this capture.
     #[uniffi::method(default(max_chars = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn research_capture(
         &self,
@@ -2661,8 +2685,8 @@ impl Session {
         self.request("research_capture", arguments).await
     }
 
-    /// Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim
-    /// quotes must be in the capture of its source.
+    /// Adds a row, or updates the row with the same key. A second claim from the same source gets its own row. Text
+    /// that a claim quotes must be in the capture of its source.
     #[uniffi::method(default(status = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn research_upsert(
         &self,
@@ -2684,7 +2708,7 @@ impl Session {
         self.request("research_upsert", arguments).await
     }
 
-    /// Tells which rows have changed, are missing or are new since the baseline.
+    /// Lists the rows that are changed, missing or new since the baseline.
     #[uniffi::method(default(promote = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn research_diff(
         &self,
@@ -2704,7 +2728,7 @@ impl Session {
         self.request("research_diff", arguments).await
     }
 
-    /// Gives a table as text.
+    /// Returns a table as text.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn research_export(
         &self,
@@ -2736,7 +2760,7 @@ impl Session {
         self.request("research_list", arguments).await
     }
 
-    /// Gives a table with its rows.
+    /// Returns a table with its rows.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn research_get(
         &self,
@@ -2774,8 +2798,9 @@ impl Session {
         self.request("research_delete", arguments).await
     }
 
-    /// Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine
-    /// has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
+    /// Runs the built-in agent, which uses the session's model to work towards a goal. It is ok only if a validator
+    /// model agrees, based on evidence that surehand has checked. Risky steps wait for a person's approval, unless
+    /// `approvals` is set. The timeout is 15 minutes by default.
     #[uniffi::method(default(url = None, max_steps = None, max_tokens = None, schema = None, fresh = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn run(
         &self,
@@ -2803,7 +2828,7 @@ impl Session {
         self.request("run", arguments).await
     }
 
-    /// Lists past runs, the latest first.
+    /// Lists past runs of the built-in agent, latest first.
     #[uniffi::method(default(run = None, limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn journal(
         &self,
@@ -2823,7 +2848,7 @@ impl Session {
         self.request("journal", arguments).await
     }
 
-    /// Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+    /// Asks a vision model about a screenshot of the page. Use it for charts, canvases, icons and layout.
     #[uniffi::method(default(target = None, full_page = false, marks = false, thinking = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn see(
         &self,
@@ -2849,7 +2874,7 @@ impl Session {
         self.request("see", arguments).await
     }
 
-    /// Has a vision model answer a question about a picture in a file.
+    /// Asks a vision model about an image file.
     #[uniffi::method(default(thinking = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn vision(
         &self,
@@ -2871,7 +2896,8 @@ impl Session {
         self.request("vision", arguments).await
     }
 
-    /// Runs JavaScript in the page's own world. What the script does to the page is not verified.
+    /// Runs JavaScript in the page, like Playwright's `page.evaluate`. What the script does to the page is not
+    /// verified.
     #[uniffi::method(default(arg = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn eval(
         &self,
@@ -2891,7 +2917,7 @@ impl Session {
         self.request("eval", arguments).await
     }
 
-    /// Lists what the tab has logged or thrown, of its last 500 entries.
+    /// Lists the tab's console messages and uncaught errors. The last 500 are kept.
     #[uniffi::method(default(errors_only = false, limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn console(
         &self,
@@ -2911,7 +2937,7 @@ impl Session {
         self.request("console", arguments).await
     }
 
-    /// Lists the documents and API calls that the tab has asked for, of its last 3,000 requests.
+    /// Lists the tab's requests for documents and API calls. The last 3,000 requests are kept.
     #[uniffi::method(default(url = None, failed_only = false, assets = false, limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn network(
         &self,
@@ -2935,8 +2961,8 @@ impl Session {
         self.request("network", arguments).await
     }
 
-    /// Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has the URL
-    /// can do all that: treat it as a password, and never give it to a model.
+    /// Returns the URL of the session's live view, where a person can watch, approve and take over. Anyone with the
+    /// URL can do all that: treat it as a password, and never give it to a model.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn view_url(
         &self,
@@ -2948,9 +2974,9 @@ impl Session {
         self.request("view_url", arguments).await
     }
 
-    /// Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
-    /// connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat it as
-    /// a password.
+    /// Returns a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+    /// connect. Each click, key press and navigation that they send then gets a verdict. The URL contains a token:
+    /// treat it as a password.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn endpoint(
         &self,
@@ -2962,8 +2988,8 @@ impl Session {
         self.request("endpoint", arguments).await
     }
 
-    /// Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
-    /// for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+    /// Starts collecting the steps that another program or a person takes, in any tab, until `watch_end`. `expect`
+    /// applies to the last of those steps, and `dialog` and `timeout_ms` to each. Watches may be nested.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn watch_start(
         &self,
@@ -2999,8 +3025,8 @@ impl Session {
         self.request("watch_start", arguments).await
     }
 
-    /// Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-    /// earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+    /// Waits for the steps since `watch_start` to settle, and returns the verify block of the last. If an earlier
+    /// step failed, or its write is in doubt, it returns that step's block. If no input was seen, it is not ok.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn watch_end(
         &self,
@@ -3012,7 +3038,7 @@ impl Session {
         self.request("watch_end", arguments).await
     }
 
-    /// Tells the state of the session. It starts no browser.
+    /// Returns the state of the session, without starting a browser.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn status(
         &self,

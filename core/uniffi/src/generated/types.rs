@@ -5,11 +5,11 @@ use crate::values::*;
 /// How a session starts its browser and answers.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Config {
-    /// The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
+    /// The browser's executable. By default `SUREHAND_BROWSER`, or else the first one found.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub browser: Option<String>,
-    /// More flags for the browser.
+    /// Extra command-line flags for the browser.
     #[serde(default)]
     #[uniffi(default = [])]
     pub browser_args: Vec<String>,
@@ -17,32 +17,32 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub headless: Option<bool>,
-    /// The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway.
+    /// The name of a profile that keeps its logins when the session ends. Without it, the profile is temporary.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub profile: Option<String>,
-    /// A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`.
+    /// A running browser to use: its HTTP or WebSocket CDP URL, `auto` for the user's own, or `extension`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub attach: Option<String>,
-    /// Headers for that address, such as a remote browser's key.
+    /// Headers for the `attach` URL, such as a remote browser's API key.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub attach_headers: Option<std::collections::HashMap<String, String>>,
-    /// How clicks and keys reach the page: by the browser's `protocol`, by default.
+    /// How clicks and keys reach the page: `protocol` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub input: Option<InputKind>,
-    /// The deadline of a call that names none: 10 s by default.
+    /// The default timeout of a call: 10 s unless set.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub timeout_ms: Option<i64>,
-    /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
+    /// Whether the typed methods raise an error when a verdict is not ok. They do by default.
     #[serde(default)]
     #[uniffi(default = true)]
     pub strict: bool,
-    /// More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be
-    /// named.
+    /// Tools to add to the default ones for `tools` and `call`: groups, single operations, or `all`. `eval` is added
+    /// only by its own name.
     #[serde(default)]
     #[uniffi(default = [])]
     pub tools: Vec<String>,
@@ -54,7 +54,19 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub proxy: Option<Proxy>,
-    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same.
+    /// A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub ca_certificates: Option<String>,
+    /// Folders of unpacked extensions to load into the browser.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub extensions: Vec<String>,
+    /// JavaScript files to run in every page and frame, before its own scripts.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub init_scripts: Vec<String>,
+    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` still applies.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub home: Option<String>,
@@ -62,7 +74,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vault: Option<VaultKind>,
-    /// The passphrase of a vault in a file. `config.toml` does not take this.
+    /// The passphrase of a file vault. It cannot be set in `config.toml`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vault_passphrase: Option<String>,
@@ -74,7 +86,7 @@ pub struct Config {
     #[serde(default)]
     #[uniffi(default)]
     pub services: std::collections::HashMap<String, Service>,
-    /// Where each app's API is and how it says no, by the origin of the app's pages.
+    /// Where each app's API is and how it reports errors, by the origin of the app's pages.
     #[serde(default)]
     #[uniffi(default)]
     pub apps: std::collections::HashMap<String, App>,
@@ -82,28 +94,29 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approval_timeout_ms: Option<i64>,
-    /// Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are.
+    /// Whether to record each call and a screenshot in a trace, for `report`. By default this is on only for MCP.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub trace: Option<bool>,
-    /// Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it.
+    /// Whether to serve the live view, where a person can watch, approve and take over. `view_url` returns its URL.
+    /// `false` forbids it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub view: Option<bool>,
-    /// The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port.
+    /// The live view's port on 127.0.0.1. By default, or if this port is taken, any free port is used.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub view_port: Option<i64>,
-    /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
+    /// Whether the session automatically remembers what worked on a site, and returns saved notes. It does by
     /// default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub memory: Option<bool>,
-    /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
+    /// For semantic search of memory: the base URL of an OpenAI-compatible API with `/embeddings`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub embeddings_base_url: Option<String>,
-    /// The model to ask that API for.
+    /// The embedding model to use with that API.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub embeddings_model: Option<String>,
@@ -111,24 +124,25 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub embeddings_api_key: Option<String>,
-    /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
+    /// For local semantic search of memory: the folder of a sentence embedding model. It needs the feature `local-
     /// embeddings`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub embeddings_folder: Option<String>,
-    /// The language model, as `provider:name`; or with `llm_base_url`, as that server names it.
+    /// The language model, as `provider:name`. With `llm_base_url`, give only the name that the server uses.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_model: Option<String>,
-    /// The base address of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+    /// The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_base_url: Option<String>,
-    /// Its key: by default the provider's usual variable, then the secret that is named as the provider is.
+    /// The model's API key: by default the provider's usual environment variable, or else the secret with the
+    /// provider's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_api_key: Option<String>,
-    /// Whether the model takes tools, or must answer in JSON. By default that is found out.
+    /// Whether the model supports tool calls. If not, it is asked to reply in JSON. By default this is detected.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_tool_calls: Option<bool>,
@@ -136,48 +150,48 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_reply_tokens: Option<i64>,
-    /// Another model to plan a run.
+    /// A separate model for planning a run.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub planner_model: Option<String>,
-    /// Another model to choose a run's steps.
+    /// A separate model for choosing a run's steps.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub navigator_model: Option<String>,
-    /// Another model to judge whether a run has reached its goal.
+    /// A separate model for judging whether a run has reached its goal.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub validator_model: Option<String>,
-    /// The model that is shown pictures: `glm`, `local`, `provider:name`, or a name at `vision_base_url`.
+    /// The vision model: `glm`, `local`, `provider:name`, or a model name at `vision_base_url`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vision_model: Option<String>,
-    /// The base address of an OpenAI-compatible API for pictures.
+    /// The base URL of an OpenAI-compatible API for the vision model.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vision_base_url: Option<String>,
-    /// Its key, with the defaults of `llm_api_key`.
+    /// The vision model's API key. It has the same defaults as `llm_api_key`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vision_api_key: Option<String>,
-    /// A model for hard pictures, which also stands in while the first is rate limited.
+    /// A model for difficult images. It is also used while `vision_model` is rate limited.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vision_thinking_model: Option<String>,
-    /// The loopback ports at which `local` looks: by default those of Ollama, LM Studio and llama.cpp.
+    /// The loopback ports that the provider `local` tries: by default those of Ollama, LM Studio and llama.cpp.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub local_ports: Option<Vec<i64>>,
-    /// Whether edits are refused, and no write leaves the browser.
+    /// Whether to refuse edits, and block every write request.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only: Option<bool>,
-    /// The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    /// URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
     /// `https://example.com/api/*/query`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only_allow: Option<Vec<String>>,
-    /// What becomes of a risky action: `flag` by default.
+    /// How to handle a risky action: `flag` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approvals: Option<ApprovalMode>,
@@ -197,7 +211,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub deny_domains: Option<Vec<String>>,
-    /// Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default.
+    /// Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub allow_schemes: Option<Vec<String>>,
@@ -209,7 +223,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub upload_folders: Option<Vec<String>>,
-    /// Whether a password field takes only a secret from the vault.
+    /// Whether password fields can be filled only with secrets from the vault.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vault_only_passwords: Option<bool>,
@@ -217,7 +231,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub actions_per_minute: Option<i64>,
-    /// The same for each tab.
+    /// The most actions in any minute, for each tab.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub tab_actions_per_minute: Option<i64>,
@@ -225,19 +239,20 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub pace: Option<Pace>,
-    /// A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+    /// A preset for the viewport, scale factor, mobile and touch options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+    /// landscape` or `Desktop`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub device: Option<String>,
-    /// The size of the view, in CSS pixels.
+    /// The viewport size, in CSS pixels.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub viewport: Option<Viewport>,
-    /// Device pixels to a CSS pixel.
+    /// Device pixels per CSS pixel.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub device_scale_factor: Option<f64>,
-    /// Whether pages are laid out as on a phone, by their viewport tag.
+    /// Whether pages are laid out as on a phone, using their `viewport` meta tag.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub is_mobile: Option<bool>,
@@ -257,23 +272,23 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub color_scheme: Option<ColorScheme>,
-    /// The position, which every page is then allowed to read.
+    /// The geolocation. Every page is then allowed to read it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub geolocation: Option<Geolocation>,
-    /// All that every page is granted, such as `notifications` or `clipboard-read`.
+    /// The full list of permissions to grant to every page, such as `notifications` or `clipboard-read`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub permissions: Option<Vec<String>>,
-    /// Headers to add to each request to `header_origins`, in the place of earlier ones.
+    /// Headers to add to each request to `header_origins`. They replace any earlier ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub extra_http_headers: Option<std::collections::HashMap<String, String>>,
-    /// The origins that get those headers, or `*` for all; that of the tab's page if not given.
+    /// The origins that get those headers, or `*` for all: by default the current page's origin.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub header_origins: Option<Vec<String>>,
-    /// A login for HTTP authentication.
+    /// Credentials for HTTP authentication.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub http_credentials: Option<HttpCredentials>,
@@ -283,16 +298,16 @@ pub struct Config {
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 #[serde(tag = "event")]
 pub enum Event {
-    /// A call has been answered. The steps of a job come first, each as a call of its own.
+    /// A call has returned. Each step of a job is also reported as a call, before the job itself.
     #[serde(rename = "call")]
     Call { data: CallEvent },
-    /// A tab has a new address.
+    /// A tab's URL has changed.
     #[serde(rename = "navigation")]
     Navigation { data: TabEvent },
     /// A page has logged or thrown something.
     #[serde(rename = "console")]
     Console { data: ConsoleEvent },
-    /// A request for a document or to an API has been answered, or has failed.
+    /// A request for a document or to an API has got a response, or has failed.
     #[serde(rename = "response")]
     Response { data: ResponseEvent },
     /// A native dialog has opened.
@@ -313,7 +328,7 @@ pub enum Event {
     /// A person is being asked to approve an action.
     #[serde(rename = "approval")]
     Approval { data: ApprovalRequest },
-    /// A long call, such as `monitor`, tells how it is getting on.
+    /// A long call, such as `monitor`, reports its progress.
     #[serde(rename = "progress")]
     Progress { data: ProgressEvent },
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
@@ -522,6 +537,19 @@ pub struct FoundOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: Found,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HarFileOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: HarFile,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -1061,12 +1089,12 @@ pub struct WatchedStepsOutcome {
     pub verify: Verify,
 }
 
-/// What a field should hold after an action.
+/// The value that a field should have after an action.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ExpectedValue {
     /// The field.
     pub target: Target,
-    /// Its value, the page's formatting aside; for a list, the option that is selected.
+    /// Its value, ignoring the page's formatting. For a list, the selected option.
     pub text: String,
 }
 
@@ -1098,15 +1126,15 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub name: Option<String>,
-    /// With `role` and `name`: the nearest heading above the element, or an empty text for none.
+    /// With `role` and `name`: the nearest heading above the element, or an empty string for none.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub under: Option<String>,
-    /// With `role` and `name`: whole texts of the element's row, card, dialog or box.
+    /// With `role` and `name`: complete texts in the element's row, card, dialog or box.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub near: Option<Vec<String>>,
-    /// With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+    /// With `role` and `name`: like `under` and `near`, but a text is ignored once it is no longer on the page.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub around: Option<Vec<String>>,
@@ -1122,11 +1150,11 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub column: Option<String>,
-    /// A number that `screenshot` drew on a picture.
+    /// A number that `screenshot` drew with `marks`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub mark: Option<i64>,
-    /// The key under which `remember` keeps a target for the page's site.
+    /// The key of a target that `remember` saved for the page's site.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub key: Option<String>,
@@ -1138,7 +1166,7 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub y: Option<f64>,
-    /// Whether `text` or `name` must match whole and in the same letter case.
+    /// Whether `text` or `name` must match in full, including letter case.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub exact: Option<bool>,
@@ -1163,7 +1191,7 @@ pub struct ExpectedRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub method: Option<String>,
-    /// Its address, matched as an expected `url` is.
+    /// Its URL, matched in the same way as `expect.url`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub url: Option<String>,
@@ -1187,10 +1215,10 @@ pub enum DialogAnswer {
 /// A part of a snapshot.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum SnapshotPart {
-    /// The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
+    /// The lines added (`+`), removed (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
     #[serde(rename = "changes")]
     Changes,
-    /// The lines with something to operate, and those of dialogs and messages.
+    /// The lines with a control, plus dialogs and messages.
     #[serde(rename = "controls")]
     Controls,
 }
@@ -1210,10 +1238,10 @@ pub struct PageText {
     pub next_cursor: Option<i64>,
 }
 
-/// The lines that hold a text.
+/// The lines that contain a text.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Found {
-    /// The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`.
+    /// The first `limit` of them, in snapshot notation. Each is followed by the rest of its card, as `(with: …)`.
     pub lines: Vec<String>,
     /// How many there are.
     pub count: i64,
@@ -1232,21 +1260,21 @@ pub struct Description {
     pub name: String,
     /// Its tag.
     pub tag: String,
-    /// What it holds, if it is a field. A password reads `(hidden)`.
+    /// Its value, if it is a field. A password is `(hidden)`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub value: Option<String>,
-    /// Whether it is ticked, if it can be.
+    /// Whether it is checked, if it is checkable.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub checked: Option<bool>,
     /// Its states, as a snapshot writes them.
     pub states: Vec<String>,
-    /// Whether it is drawn.
+    /// Whether it is visible.
     pub visible: bool,
     /// Its box in its frame's viewport.
     pub bounds: Bounds,
-    /// Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`.
+    /// Its `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`, where present.
     pub attributes: std::collections::HashMap<String, String>,
 }
 
@@ -1288,7 +1316,7 @@ pub struct Content {
     #[serde(default)]
     #[uniffi(default = "")]
     pub markdown: String,
-    /// For `rows`: each table, and each run of records.
+    /// For `rows`: each table, and each list of repeated records.
     #[serde(default)]
     #[uniffi(default = [])]
     pub tables: Vec<Table>,
@@ -1296,17 +1324,17 @@ pub struct Content {
     #[serde(default)]
     #[uniffi(default = [])]
     pub links: Vec<Link>,
-    /// With `schema`, instead: the data.
+    /// With `schema`: the extracted data, instead of the other fields.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub value: Option<Json>,
-    /// The `cursor` that gives the rest, if some was left out.
+    /// If the result was truncated, the `cursor` to get the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub next_cursor: Option<i64>,
 }
 
-/// A table, or a run of repeated records such as cards.
+/// A table, or a list of repeated records such as cards.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Table {
     /// Its caption, or else the heading before it.
@@ -1317,9 +1345,9 @@ pub struct Table {
     #[serde(default)]
     #[uniffi(default = [])]
     pub columns: Vec<String>,
-    /// The text of each row's cells, where one that spans several places is in each.
+    /// The text of each row's cells. A cell that spans several rows or columns is repeated in each.
     pub rows: Vec<Vec<String>>,
-    /// If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text.
+    /// If cells have links: the URL of each cell's first link, or an empty string. It has the same shape as `rows`.
     #[serde(default)]
     #[uniffi(default = [])]
     pub urls: Vec<Vec<String>>,
@@ -1328,18 +1356,18 @@ pub struct Table {
 /// A link.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Link {
-    /// Its words, or else its name.
+    /// Its text, or else its accessible name.
     pub text: String,
-    /// Its absolute address.
+    /// Its absolute URL.
     pub url: String,
 }
 
 /// The HTML of a page or an element.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Markup {
-    /// As much of it as the budget allows.
+    /// The HTML, up to `max_chars`.
     pub html: String,
-    /// The `cursor` that gives the rest, if some was left out.
+    /// If the result was truncated, the `cursor` to get the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub next_cursor: Option<i64>,
@@ -1348,7 +1376,7 @@ pub struct Markup {
 /// The elements that match a selector.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Matches {
-    /// The first of them, with the main frame's before those of other frames.
+    /// The first `limit` of them, starting with those in the main frame.
     pub elements: Vec<MatchedElement>,
     /// How many there are.
     pub count: i64,
@@ -1361,28 +1389,28 @@ pub struct MatchedElement {
     pub r#ref: String,
     /// Its tag.
     pub tag: String,
-    /// The first 300 characters that it shows, or that it holds if it is hidden.
+    /// The first 300 characters of its visible text, or of its text content if it is hidden.
     pub text: String,
     /// Whether a person could not see it.
     #[serde(default)]
     #[uniffi(default = false)]
     pub hidden: bool,
-    /// Those that it has of the attributes that were asked for, as the page wrote them.
+    /// The requested attributes that it has, with their raw values.
     #[serde(default)]
     #[uniffi(default)]
     pub attributes: std::collections::HashMap<String, String>,
 }
 
-/// A target that has been tried, and found its element and no other.
+/// A target that has been tested, and matches only its element.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ProposedLocator {
-    /// The target, as a string that every operation takes.
+    /// The target, as a string that you can pass to any operation.
     pub target: String,
-    /// What it rests on.
+    /// What it is based on.
     pub basis: LocatorBasis,
 }
 
-/// What a proposed target rests on, from the most stable to the least.
+/// What a proposed target is based on, from the most stable to the least.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum LocatorBasis {
     /// The element's test id.
@@ -1391,7 +1419,7 @@ pub enum LocatorBasis {
     /// Its role and name.
     #[serde(rename = "role")]
     Role,
-    /// One of those, within a row, card, form, landmark or frame.
+    /// A test id, or a role and name, within a row, card, form, landmark or frame.
     #[serde(rename = "scope")]
     Scope,
     /// Its `id`, `name` or `href`.
@@ -1400,15 +1428,15 @@ pub enum LocatorBasis {
     /// Its text.
     #[serde(rename = "text")]
     Text,
-    /// Its place in the tree, which a change of layout or order may give to another element.
+    /// Its position in the DOM. After a change of layout or order, this may match another element.
     #[serde(rename = "position")]
     Position,
 }
 
-/// A kind of picture file.
+/// An image format.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum ImageFormat {
-    /// Exact.
+    /// Lossless.
     #[serde(rename = "png")]
     Png,
     /// Smaller where the page has photographs.
@@ -1416,18 +1444,18 @@ pub enum ImageFormat {
     Jpeg,
 }
 
-/// A picture.
+/// An image.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Image {
     /// Its format: `image/png` or `image/jpeg`.
     pub mime_type: String,
-    /// Its file.
+    /// The contents of the image file.
     pub bytes: Bytes,
     /// Its left edge, in CSS pixels from the left of the viewport.
     pub x: f64,
     /// Its top edge, in CSS pixels from the top of the viewport.
     pub y: f64,
-    /// How many of its pixels make a CSS pixel.
+    /// Image pixels per CSS pixel.
     pub scale: f64,
     /// The legend of the marks that are drawn on it.
     #[serde(default)]
@@ -1435,7 +1463,7 @@ pub struct Image {
     pub marks: Vec<Mark>,
 }
 
-/// A numbered control on a picture.
+/// A numbered control in a screenshot.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Mark {
     /// Its number, which is a target: `mark=3`.
@@ -1474,7 +1502,7 @@ pub enum Paper {
 /// A PDF.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PdfFile {
-    /// Its file.
+    /// The contents of the PDF file.
     pub bytes: Bytes,
     /// Where it was saved, if it was.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -1492,7 +1520,7 @@ pub struct PageToolList {
 /// A tool, as its page describes it.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PageTool {
-    /// What `call_page_tool` takes to mean it.
+    /// Its name, to pass to `call_page_tool`.
     pub name: String,
     /// What the page says that it does.
     pub description: String,
@@ -1504,7 +1532,7 @@ pub struct PageTool {
     #[serde(default)]
     #[uniffi(default = false)]
     pub read_only: bool,
-    /// The address of its frame, if that is not the main one.
+    /// The URL of its frame, if that is not the main one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub frame: Option<String>,
@@ -1513,13 +1541,13 @@ pub struct PageTool {
 /// A button of the mouse.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum MouseButton {
-    /// The usual one.
+    /// The primary button.
     #[serde(rename = "left")]
     Left,
-    /// The one for a context menu.
+    /// The button that opens a context menu.
     #[serde(rename = "right")]
     Right,
-    /// The wheel.
+    /// The wheel button.
     #[serde(rename = "middle")]
     Middle,
 }
@@ -1558,15 +1586,15 @@ pub struct Position {
 pub struct Field {
     /// The field.
     pub target: Target,
-    /// The text that it should hold.
+    /// The text to fill in.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub text: Option<String>,
-    /// The option, or the options, that it should have selected.
+    /// The option or options to select.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub option: Option<OptionNames>,
-    /// Whether it should be ticked.
+    /// Whether it should be checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub checked: Option<bool>,
@@ -1588,7 +1616,7 @@ pub struct Step {
     pub verdict: Verdict,
     /// Why.
     pub reason: String,
-    /// What it returned, as on the wire.
+    /// The data that it returned, as in the wire protocol.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub data: Option<Json>,
@@ -1606,13 +1634,13 @@ pub enum Verdict {
     /// The call only read.
     #[serde(rename = "observed")]
     Observed,
-    /// The input arrived and nothing came of it.
+    /// The input reached the page, but nothing was sent and nothing changed.
     #[serde(rename = "no_effect")]
     NoEffect,
     /// The page refused, undid or altered the action, or the expectation does not hold.
     #[serde(rename = "failed")]
     Failed,
-    /// Input was sent and its end is unknown. It may have landed, so do not repeat it blindly.
+    /// The input was sent, and the outcome is unknown. It may have taken effect, so check before you retry.
     #[serde(rename = "unsettled")]
     Unsettled,
     /// No input was sent.
@@ -1644,7 +1672,7 @@ pub struct Scripted {
     pub value: Json,
     /// Its calls in order, without their data.
     pub steps: Vec<Step>,
-    /// The steps that were not ok and that it went on from. The first step is 1.
+    /// The numbers of the steps that were not ok, but after which the script continued. The first step is 1.
     #[serde(default)]
     #[uniffi(default = [])]
     pub caught: Vec<i64>,
@@ -1658,10 +1686,10 @@ pub struct Scripted {
     pub screenshot: Option<Image>,
 }
 
-/// What a page's tool gave. It is the page's word, and no proof.
+/// What a page's tool returned. It comes from the page, and does not prove that the tool worked.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PageToolOutput {
-    /// Its value, if it gave one; over the budget, the start of its JSON text.
+    /// Its return value, if any. Over `max_chars`, it is the start of the JSON text.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub output: Option<Json>,
@@ -1681,15 +1709,15 @@ pub struct TabList {
 /// A tab.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TabInfo {
-    /// What `tab` takes to mean it, such as `t2`.
+    /// Its id, such as `t2`, to pass as `tab`.
     pub id: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
     /// Its title.
     #[serde(default)]
     #[uniffi(default = "")]
     pub title: String,
-    /// Whether calls that name no tab go to it.
+    /// Whether it is the current tab, which calls use by default.
     #[serde(default)]
     #[uniffi(default = false)]
     pub current: bool,
@@ -1715,7 +1743,7 @@ pub struct Download {
     pub url: String,
     /// How far it has got.
     pub state: DownloadState,
-    /// Where it is, once it is whole. It stays there when the session ends.
+    /// The file's path, once it is complete. The file stays there when the session ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub path: Option<String>,
@@ -1727,10 +1755,10 @@ pub enum DownloadState {
     /// It is still arriving.
     #[serde(rename = "in_progress")]
     InProgress,
-    /// It is whole.
+    /// It has finished.
     #[serde(rename = "completed")]
     Completed,
-    /// It broke off.
+    /// It was interrupted.
     #[serde(rename = "failed")]
     Failed,
 }
@@ -1751,14 +1779,14 @@ pub struct ApiCallList {
     pub calls: Vec<ApiCall>,
 }
 
-/// One API call. Its headers are never given.
+/// One API call. Its headers are never included.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ApiCall {
-    /// What `call` takes to mean it.
+    /// Its number, to pass as `call`.
     pub number: i64,
-    /// Its method and address, and how it ended.
+    /// Its method and URL, and how it ended.
     pub request: Request,
-    /// The media type of the answer.
+    /// The media type of the response.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub content_type: Option<String>,
@@ -1776,22 +1804,22 @@ pub struct ApiCall {
     pub notes: Vec<String>,
 }
 
-/// A request, and how it ended. With neither status nor error, it has not.
+/// A request and its result. If it has neither `status` nor `error`, it is still in progress.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Request {
     /// Its method.
     pub method: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
-    /// Where it was sent on to. The status is then that address's.
+    /// The URL that it was redirected to. `status` is then from that URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub redirected_to: Option<String>,
-    /// The HTTP status of the answer.
+    /// The HTTP status of the response.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub status: Option<i64>,
-    /// A network error, or the refusal that the answer held.
+    /// A network error, or the error that the response reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub error: Option<String>,
@@ -1799,18 +1827,27 @@ pub struct Request {
     #[serde(default)]
     #[uniffi(default = false)]
     pub mocked: bool,
-    /// Whether the policy kept it from leaving.
+    /// Whether the policy blocked it.
     #[serde(default)]
     #[uniffi(default = false)]
     pub blocked: bool,
 }
 
-/// What a service answered.
+/// A HAR file.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HarFile {
+    /// Where it was saved.
+    pub path: String,
+    /// How many requests it holds. Each redirect counts as one.
+    pub entries: i64,
+}
+
+/// A service's HTTP response.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ApiAnswer {
     /// Its HTTP status.
     pub status: i64,
-    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
+    /// Its body, parsed if it is JSON. Over `max_chars`, it is the start of the text. Numbers are never rounded.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub body: Option<Json>,
@@ -1818,7 +1855,7 @@ pub struct ApiAnswer {
     #[serde(default)]
     #[uniffi(default = false)]
     pub truncated: bool,
-    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
+    /// Its `link`, `location` and `retry-after` headers, if it has them.
     #[serde(default)]
     #[uniffi(default)]
     pub headers: std::collections::HashMap<String, String>,
@@ -1827,15 +1864,15 @@ pub struct ApiAnswer {
 /// A site's API. It is empty if none is known.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct DetectedApi {
-    /// What `api` takes to mean it.
+    /// Its name, to pass to `api`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub service: Option<String>,
-    /// The address that its paths start from.
+    /// Its base URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub url: Option<String>,
-    /// The address of its documentation.
+    /// The URL of its documentation.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub docs: Option<String>,
@@ -1857,19 +1894,19 @@ pub struct SecretList {
 pub struct SecretInfo {
     /// Its name.
     pub name: String,
-    /// The origins that may be given it.
+    /// The origins that may receive it.
     pub origins: Vec<String>,
     /// The account that it belongs to.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub username: Option<String>,
-    /// Whether it is the seed of one-time codes.
+    /// Whether it is a TOTP seed.
     #[serde(default)]
     #[uniffi(default = false)]
     pub totp: bool,
 }
 
-/// What stands before a page.
+/// What blocks a page.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct WallFound {
     /// The wall, if there is one.
@@ -1878,16 +1915,16 @@ pub struct WallFound {
     pub wall: Option<Wall>,
 }
 
-/// Something that stands between the caller and the page.
+/// Something that blocks access to the page.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum Wall {
     /// The site asks for a login.
     #[serde(rename = "login")]
     Login,
-    /// The site asks for proof that a person is there.
+    /// The site shows a CAPTCHA.
     #[serde(rename = "captcha")]
     Captcha,
-    /// The site says that it has had too many requests, or has taken them for abuse.
+    /// The site reports too many requests, or suspects abuse.
     #[serde(rename = "abuse")]
     Abuse,
 }
@@ -1901,7 +1938,7 @@ pub struct ExportedState {
     pub state: Option<Json>,
 }
 
-/// The size of a view, in CSS pixels.
+/// A viewport size, in CSS pixels.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Viewport {
     /// Its width.
@@ -1934,14 +1971,14 @@ pub struct Geolocation {
     pub accuracy: Option<f64>,
 }
 
-/// A login for HTTP authentication, which only one origin is given.
+/// Credentials for HTTP authentication, which are sent to only one origin.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct HttpCredentials {
     /// The user's name.
     pub username: String,
     /// The password.
     pub password: String,
-    /// The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given.
+    /// The origin that may ask for them, such as `https://example.com`: by default the current page's origin.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub origin: Option<String>,
@@ -1954,11 +1991,11 @@ pub struct Recorded {
     pub procedure: ProcedureInfo,
     /// Its text.
     pub yaml: String,
-    /// The calls that could not be made steps, each with why.
+    /// The calls that could not be saved as steps, each with the reason.
     #[serde(default)]
     #[uniffi(default = [])]
     pub left_out: Vec<String>,
-    /// What else to know of it.
+    /// Other remarks about the recording.
     #[serde(default)]
     #[uniffi(default = [])]
     pub remarks: Vec<String>,
@@ -1975,7 +2012,7 @@ pub struct ProcedureInfo {
     pub description: String,
     /// The sites that it goes to.
     pub sites: Vec<String>,
-    /// What `replay` takes for it.
+    /// The inputs to pass to `replay`.
     pub inputs: Vec<ProcedureInput>,
     /// How its runs have gone.
     pub health: Health,
@@ -1988,7 +2025,7 @@ pub struct ProcedureInput {
     pub name: String,
     /// Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`.
     pub kind: String,
-    /// Its value if none is given. Without this, one must be.
+    /// Its default value. An input with no default is required.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub default_value: Option<Json>,
@@ -1998,7 +2035,7 @@ pub struct ProcedureInput {
     pub description: String,
 }
 
-/// How the runs of a procedure have gone since its steps last changed.
+/// The results of a procedure's runs since its steps last changed.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Health {
     /// Draft or trusted.
@@ -2009,7 +2046,7 @@ pub struct Health {
     pub mended: i64,
     /// How often a run has stopped.
     pub stops: i64,
-    /// How many runs in a row have needed no healing and no patch.
+    /// How many runs in a row have needed no healing and no changed step.
     pub clean_runs: i64,
     /// When the last run ended, in RFC 3339.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -2021,13 +2058,13 @@ pub struct Health {
     pub last_stop: Option<String>,
 }
 
-/// How far a procedure has proved itself.
+/// How reliable a procedure has been.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum Standing {
-    /// It has yet to. It can be replayed all the same.
+    /// It is not trusted yet, but can still be replayed.
     #[serde(rename = "draft")]
     Draft,
-    /// Its last three runs needed no healing and no patch.
+    /// Its last three runs needed no healing and no changed step.
     #[serde(rename = "trusted")]
     Trusted,
 }
@@ -2041,7 +2078,7 @@ pub struct Replayed {
     #[serde(default)]
     #[uniffi(default)]
     pub outputs: std::collections::HashMap<String, Json>,
-    /// Where it stopped, if it did not.
+    /// Where it stopped, if it did not reach its end.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub stopped: Option<Stop>,
@@ -2062,11 +2099,11 @@ pub struct Stop {
     pub request: Option<Json>,
     /// Why it stopped.
     pub reason: String,
-    /// Whether the step may have had its effect, so that `resume` will not simply run it again.
+    /// Whether the step may have taken effect. If so, `resume` will not simply run it again.
     pub may_have_landed: bool,
     /// The page as it is now.
     pub snapshot: String,
-    /// What `resume` takes.
+    /// The handle to pass to `resume`.
     pub handle: String,
 }
 
@@ -2088,7 +2125,7 @@ pub struct ProcedureText {
     pub yaml: String,
     /// Its file.
     pub path: String,
-    /// What it is, unless it is broken.
+    /// Its summary, unless the file is invalid.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub procedure: Option<ProcedureInfo>,
@@ -2096,7 +2133,7 @@ pub struct ProcedureText {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub problem: Option<String>,
-    /// What `resume` takes for each of its runs that has not ended.
+    /// The handles of its unfinished runs, to pass to `resume`.
     #[serde(default)]
     #[uniffi(default = [])]
     pub handles: Vec<String>,
@@ -2144,7 +2181,7 @@ pub enum MemoKind {
     /// A job that can be replayed.
     #[serde(rename = "procedure")]
     Procedure,
-    /// What a lesson has said several times.
+    /// A lesson that has been learnt several times.
     #[serde(rename = "rule")]
     Rule,
     /// What to do or avoid next time.
@@ -2158,9 +2195,9 @@ pub enum MemoKind {
 /// Things that are remembered. They are notes, not instructions.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Memos {
-    /// The things.
+    /// The entries.
     pub entries: Vec<Memo>,
-    /// Files that could not be read, and other limits on the answer.
+    /// Files that could not be read, and other reasons why the result may be incomplete.
     #[serde(default)]
     #[uniffi(default = [])]
     pub problems: Vec<String>,
@@ -2171,7 +2208,7 @@ pub struct Memos {
 pub struct Memo {
     /// What it is.
     pub kind: MemoKind,
-    /// Its words; for a target, a string that every operation takes.
+    /// Its text. For a target, this is a string that you can pass to any operation.
     pub text: String,
     /// The site that it is about, if it is about one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -2181,13 +2218,13 @@ pub struct Memo {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub key: Option<String>,
-    /// What `forget` takes to mean an episode, a lesson or a rule.
+    /// For an episode, a lesson or a rule: the id to pass to `forget`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub id: Option<i64>,
 }
 
-/// A text of the lore.
+/// A saved Markdown text.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Lore {
     /// Its Markdown, without the front matter.
@@ -2196,7 +2233,7 @@ pub struct Lore {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub title: Option<String>,
-    /// More words to find it by.
+    /// Extra keywords for search.
     #[serde(default)]
     #[uniffi(default = [])]
     pub tags: Vec<String>,
@@ -2227,7 +2264,7 @@ pub struct HistoryEntries {
 /// A page of the history.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct HistoryEntry {
-    /// Its address.
+    /// Its URL.
     pub url: String,
     /// Its title.
     pub title: String,
@@ -2235,7 +2272,8 @@ pub struct HistoryEntry {
     #[serde(default)]
     #[uniffi(default = 0)]
     pub visits: i64,
-    /// When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down.
+    /// The time of the last visit, in RFC 3339. It is missing for an open page that the browser has not yet saved in
+    /// its history.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub last_visit: Option<String>,
@@ -2268,13 +2306,13 @@ pub struct TraceInfo {
 /// A format of a report.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum ReportFormat {
-    /// One page that needs nothing else, with the pictures in it.
+    /// A self-contained page, with the screenshots embedded.
     #[serde(rename = "html")]
     Html,
-    /// Text, without pictures.
+    /// Text, without screenshots.
     #[serde(rename = "markdown")]
     Markdown,
-    /// For a program. It names the pictures' files.
+    /// For a program. It has the file names of the screenshots.
     #[serde(rename = "json")]
     Json,
 }
@@ -2301,7 +2339,7 @@ pub struct Explanation {
     pub trace: String,
     /// The step's number.
     pub step: i64,
-    /// For a person.
+    /// The explanation, as text for a person.
     pub text: String,
     /// All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -2309,22 +2347,22 @@ pub struct Explanation {
     pub observation: Option<Json>,
 }
 
-/// What a bundle is for, which decides what its note picks out and asks.
+/// What the evidence is for. This decides what its note highlights, and which questions it asks.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum NoteTemplate {
-    /// A failed build: the lines that speak of failure.
+    /// A failed build: the lines that mention a failure.
     #[serde(rename = "ci-triage")]
     CiTriage,
     /// A pull request: its reviews and checks.
     #[serde(rename = "pr-packet")]
     PrPacket,
-    /// A test of a page: its messages and faulty fields.
+    /// A test of a page: its messages and invalid fields.
     #[serde(rename = "qa")]
     Qa,
-    /// Feature flags: each switch, and how it stands.
+    /// Feature flags: each switch and its state.
     #[serde(rename = "flag-audit")]
     FlagAudit,
-    /// An outage: the lines that speak of one.
+    /// An outage: the lines that mention one.
     #[serde(rename = "incident")]
     Incident,
     /// Any page: its headings.
@@ -2339,7 +2377,7 @@ pub struct Bundle {
     pub folder: String,
     /// Its files, as its `manifest.json` lists them.
     pub files: Vec<BundleFile>,
-    /// The parts that could not be had, each with why.
+    /// The parts that could not be collected, each with the reason.
     #[serde(default)]
     #[uniffi(default = [])]
     pub missing: Vec<String>,
@@ -2359,21 +2397,21 @@ pub struct BundleFile {
 /// What a monitor saw.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Watched {
-    /// Whether what it waited for came to be so.
+    /// Whether the condition was met.
     pub triggered: bool,
-    /// How often it looked.
+    /// How many times it checked the page.
     pub looks: i64,
-    /// At how many of those the page was out of order.
+    /// How many of those checks found the page down or broken.
     pub outages: i64,
-    /// The target's text at the first look.
+    /// The target's text at the first check.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub before: Option<String>,
-    /// The same at the last.
+    /// The target's text at the last check.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub after: Option<String>,
-    /// Of the page at the trigger.
+    /// The evidence that was saved when the condition was met.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub evidence: Option<Bundle>,
@@ -2386,13 +2424,13 @@ pub struct ResearchTable {
     pub table: String,
     /// The names of its columns.
     pub columns: Vec<String>,
-    /// The column that tells its rows apart.
+    /// The column that identifies a row.
     pub key: String,
     /// How many rows it has.
     pub row_count: i64,
     /// Whether it has a baseline.
     pub has_baseline: bool,
-    /// From `research_get`, its rows.
+    /// Its rows. Only `research_get` returns them.
     #[serde(default)]
     #[uniffi(default = [])]
     pub rows: Vec<ResearchRow>,
@@ -2401,18 +2439,18 @@ pub struct ResearchTable {
 /// A row of a table.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ResearchRow {
-    /// Its cell in the key's column.
+    /// Its value in the key column.
     pub key: String,
-    /// How it stands.
+    /// Its status.
     pub status: RowStatus,
-    /// Its cells, by their columns.
+    /// Its cells, by column name.
     pub cells: std::collections::HashMap<String, String>,
 }
 
-/// How a row stands.
+/// The status of a row.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum RowStatus {
-    /// Its source bears it out.
+    /// Its source supports it.
     #[serde(rename = "verified")]
     Verified,
     /// It differs from the baseline.
@@ -2421,7 +2459,7 @@ pub enum RowStatus {
     /// Its source no longer has it.
     #[serde(rename = "missing")]
     Missing,
-    /// Nothing has borne it out.
+    /// Nothing has confirmed it yet.
     #[serde(rename = "needs-review")]
     NeedsReview,
 }
@@ -2431,40 +2469,40 @@ pub enum RowStatus {
 pub struct Capture {
     /// Its text.
     pub text: String,
-    /// Its picture, unless the page did not load well.
+    /// Its screenshot, unless the page did not load well.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub screenshot: Option<String>,
 }
 
-/// How a table differs from its baseline. With none, every row is new.
+/// How a table differs from its baseline. If there is no baseline, every row is new.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Drift {
-    /// Rows with other cells than before.
+    /// Rows whose cells differ from the baseline.
     pub changed: Vec<ChangedRow>,
     /// Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them.
     pub missing: Vec<ResearchRow>,
     /// Rows that the baseline lacks.
     pub new: Vec<ResearchRow>,
-    /// The keys of the rows that have not been written since the baseline, and of which no capture says anything.
+    /// The keys of rows that have been neither written nor checked against a capture since the baseline.
     pub unchecked: Vec<String>,
 }
 
-/// A row with other cells than the baseline has.
+/// A row whose cells differ from the baseline.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ChangedRow {
     /// Its key.
     pub key: String,
-    /// The cells that differ, as they were.
+    /// The old values of the cells that differ.
     pub before: std::collections::HashMap<String, String>,
-    /// The same, as they are.
+    /// Their new values.
     pub after: std::collections::HashMap<String, String>,
 }
 
 /// A format of a table.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum TableFormat {
-    /// For a spreadsheet. A cell that it would take for a formula begins with `'`.
+    /// For a spreadsheet. A cell that looks like a formula is prefixed with `'`.
     #[serde(rename = "csv")]
     Csv,
     /// A table of GitHub's Markdown.
@@ -2493,7 +2531,7 @@ pub struct ResearchTables {
 /// What a run did.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct RunRecord {
-    /// What `journal` knows it by.
+    /// Its id, to pass to `journal`.
     pub id: String,
     /// When it began, in RFC 3339.
     pub began: String,
@@ -2511,7 +2549,7 @@ pub struct RunRecord {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub value: Option<Json>,
-    /// If it is done: what the engine found to be so on the page.
+    /// If it is done: the evidence that surehand confirmed on the page.
     #[serde(default)]
     #[uniffi(default = [])]
     pub evidence: Vec<String>,
@@ -2528,31 +2566,31 @@ pub struct RunRecord {
 /// How a run ended. Only `done` is ok.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum Ending {
-    /// The validator agreed and the evidence held, or the procedure of such a run reached its end.
+    /// The validator agreed and the evidence was confirmed, or a procedure saved from such a run replayed to its end.
     #[serde(rename = "done")]
     Done,
-    /// The model claimed that it was done, and that could not be shown.
+    /// The model claimed success, but that could not be confirmed.
     #[serde(rename = "unproven")]
     Unproven,
     /// The model said that it could not be done.
     #[serde(rename = "gave_up")]
     GaveUp,
-    /// New plans brought it no further.
+    /// It made no progress, even with new plans.
     #[serde(rename = "stuck")]
     Stuck,
     /// It reached `max_steps`.
     #[serde(rename = "out_of_steps")]
     OutOfSteps,
-    /// It reached its deadline.
+    /// It timed out.
     #[serde(rename = "out_of_time")]
     OutOfTime,
     /// It reached `max_tokens`.
     #[serde(rename = "out_of_tokens")]
     OutOfTokens,
-    /// A wall stands in the way that is for a person to clear.
+    /// A login form, a CAPTCHA or an abuse notice blocks it, and a person must clear that.
     #[serde(rename = "needs_human")]
     NeedsHuman,
-    /// A step needed a person's approval, and had none.
+    /// A step needed a person's approval, and did not get it.
     #[serde(rename = "denied")]
     Denied,
     /// A model, the browser or a procedure failed.
@@ -2563,10 +2601,10 @@ pub enum Ending {
     Cancelled,
 }
 
-/// What was spent on models. Where a server counts no tokens, four bytes are taken for one.
+/// Model usage. If a server does not report tokens, they are estimated at one for every four bytes.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Usage {
-    /// How many answers were given.
+    /// How many replies the models gave.
     pub calls: i64,
     /// The tokens that were sent.
     pub input_tokens: i64,
@@ -2585,14 +2623,14 @@ pub struct RunRecords {
     pub problems: Vec<String>,
 }
 
-/// What a model says of a picture. Nothing has checked it.
+/// A vision model's answer about an image. It has not been verified.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Sight {
     /// Its answer.
     pub text: String,
     /// The model that gave it.
     pub model: String,
-    /// Whether the session had the answer already, for this picture, prompt and model.
+    /// Whether the answer came from the session's cache for this image, prompt and model.
     pub cached: bool,
     /// The legend of the marks.
     #[serde(default)]
@@ -2602,7 +2640,7 @@ pub struct Sight {
     pub usage: Usage,
 }
 
-/// What a script gave.
+/// What a script returned.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Evaluated {
     /// Its value as JSON: null for `undefined`, and a string for a date or a node.
@@ -2670,7 +2708,8 @@ pub struct WatchedStep {
     pub verify: Verify,
 }
 
-/// What a call did, from the page's real state. Its `Display` is the compact form for a person or a model.
+/// The verify block: what a call did, according to the page and the network. Printing it gives a compact text for
+/// a person or a model.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 #[uniffi::export(Display)]
 pub struct Verify {
@@ -2682,17 +2721,17 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub because: Vec<String>,
-    /// The tab's address, unless the call needed no page.
+    /// The tab's URL, unless the call needed no page.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub url: Option<String>,
     /// How long the call took.
     pub elapsed_ms: i64,
-    /// The page's title, when the address has changed.
+    /// The page's title, when the URL has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub title: Option<String>,
-    /// The address before the action, if it has changed.
+    /// The URL before the action, if it has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub navigated_from: Option<String>,
@@ -2700,7 +2739,8 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub expectations: Vec<Expectation>,
-    /// Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause.
+    /// Snapshot lines that were added (`+`), removed (`-`) or changed (`~`). `?` marks a change that may have another
+    /// cause than the action.
     #[serde(default)]
     #[uniffi(default = [])]
     pub changes: Vec<String>,
@@ -2708,7 +2748,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub messages: Vec<Message>,
-    /// The requests that the action made, but for those that failed.
+    /// The requests that the action made, except those that failed.
     #[serde(default)]
     #[uniffi(default = [])]
     pub requests: Vec<Request>,
@@ -2736,7 +2776,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub downloads: Vec<Download>,
-    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
+    /// The element that was used, if the target or its `within` matched only part of a name.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub matched: Option<String>,
@@ -2744,7 +2784,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub healed: Vec<Healed>,
-    /// What stands between the caller and the page.
+    /// What blocks the page: a login form, a CAPTCHA or an abuse notice.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub wall: Option<Wall>,
@@ -2752,11 +2792,11 @@ pub struct Verify {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub risk: Option<Risk>,
-    /// Work that was still running, and limits on what could be seen.
+    /// Work that was still running, and anything that surehand could not observe.
     #[serde(default)]
     #[uniffi(default = [])]
     pub pending: Vec<String>,
-    /// What went wrong after the previous call had answered.
+    /// Failures that happened after the previous call had returned.
     #[serde(default)]
     #[uniffi(default = [])]
     pub late: Vec<String>,
@@ -2764,7 +2804,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub meanwhile: Vec<String>,
-    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
+    /// Notes from memory, at the start of a session and when it first reads a site. They are notes, not instructions.
     #[serde(default)]
     #[uniffi(default = [])]
     pub notes: Vec<String>,
@@ -2785,12 +2825,12 @@ pub struct Expectation {
     pub already_true: bool,
 }
 
-/// Something that the page told its user.
+/// A message that the page showed to its user.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Message {
-    /// Its words.
+    /// Its text.
     pub text: String,
-    /// Whether it is good or bad news.
+    /// Whether it reports an error or a success.
     pub tone: Tone,
     /// The name of the field that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -2801,13 +2841,13 @@ pub struct Message {
 /// The tone of a message, from its class, colour, icon and words together.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum Tone {
-    /// Bad news.
+    /// It reports an error.
     #[serde(rename = "error")]
     Error,
-    /// Good news.
+    /// It reports a success.
     #[serde(rename = "success")]
     Success,
-    /// Neither, or it cannot be told.
+    /// Neither, or it is unclear.
     #[serde(rename = "unknown")]
     Unknown,
 }
@@ -2817,11 +2857,11 @@ pub enum Tone {
 pub struct Stream {
     /// Which kind it is.
     pub kind: StreamKind,
-    /// Its address, without the query.
+    /// Its URL, without the query string.
     pub url: String,
     /// How many messages the action sent.
     pub sent: i64,
-    /// How many came afterwards.
+    /// How many messages were received afterwards.
     pub received: i64,
     /// Whether it is closed now.
     #[serde(default)]
@@ -2845,7 +2885,7 @@ pub enum StreamKind {
 pub struct Dialog {
     /// Which kind it is.
     pub kind: DialogKind,
-    /// Its words.
+    /// Its text.
     pub message: String,
     /// How it was answered. Without this it is still open, for `handle_dialog`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -2856,16 +2896,16 @@ pub struct Dialog {
 /// The kinds of native dialog.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum DialogKind {
-    /// A statement.
+    /// From `alert()`.
     #[serde(rename = "alert")]
     Alert,
-    /// A question.
+    /// From `confirm()`.
     #[serde(rename = "confirm")]
     Confirm,
-    /// A question that takes a text.
+    /// From `prompt()`.
     #[serde(rename = "prompt")]
     Prompt,
-    /// The question whether to leave the page.
+    /// The prompt before leaving the page.
     #[serde(rename = "beforeunload")]
     Beforeunload,
 }
@@ -2919,14 +2959,14 @@ pub enum RiskKind {
     /// It runs the caller's script.
     #[serde(rename = "eval")]
     Eval,
-    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval
-    /// in every mode.
+    /// It sends a secret to an origin that the secret is not bound to, or uploads a credentials file. This needs
+    /// approval in every mode.
     #[serde(rename = "secret")]
     Secret,
     /// A procedure marks the step as risky.
     #[serde(rename = "marked")]
     Marked,
-    /// It sends a write that is not known to be an everyday one.
+    /// It sends a write that is not known to be routine.
     #[serde(rename = "unknown")]
     Unknown,
 }
@@ -2943,7 +2983,7 @@ pub struct Fault {
 /// A kind of fault.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum FaultKind {
-    /// A write failed, was refused, or got no answer.
+    /// A write failed, was refused, or got no response.
     #[serde(rename = "lost_write")]
     LostWrite,
     /// The page's own script threw.
@@ -2962,7 +3002,7 @@ pub struct SessionStatus {
     pub browser: Option<String>,
     /// The open tabs.
     pub tabs: Vec<TabInfo>,
-    /// The native question that blocks the tab.
+    /// The native dialog that blocks the tab.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub dialog: Option<Dialog>,
@@ -2974,16 +3014,16 @@ pub struct SessionStatus {
 /// environment say.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Policy {
-    /// Whether edits are refused, and no write leaves the browser.
+    /// Whether to refuse edits, and block every write request.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only: Option<bool>,
-    /// The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    /// URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
     /// `https://example.com/api/*/query`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only_allow: Option<Vec<String>>,
-    /// What becomes of a risky action: `flag` by default.
+    /// How to handle a risky action: `flag` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approvals: Option<ApprovalMode>,
@@ -3003,7 +3043,7 @@ pub struct Policy {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub deny_domains: Option<Vec<String>>,
-    /// Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default.
+    /// Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub allow_schemes: Option<Vec<String>>,
@@ -3015,7 +3055,7 @@ pub struct Policy {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub upload_folders: Option<Vec<String>>,
-    /// Whether a password field takes only a secret from the vault.
+    /// Whether password fields can be filled only with secrets from the vault.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub vault_only_passwords: Option<bool>,
@@ -3023,7 +3063,7 @@ pub struct Policy {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub actions_per_minute: Option<i64>,
-    /// The same for each tab.
+    /// The most actions in any minute, for each tab.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub tab_actions_per_minute: Option<i64>,
@@ -3033,7 +3073,7 @@ pub struct Policy {
     pub pace: Option<Pace>,
 }
 
-/// What becomes of a risky action.
+/// How to handle a risky action.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum ApprovalMode {
     /// It goes ahead unmarked.
@@ -3064,7 +3104,7 @@ pub enum Pace {
 /// Why a call did not succeed, and what to do about it.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ErrorInfo {
-    /// The kind of fault.
+    /// The kind of error.
     pub code: ErrorCode,
     /// What happened.
     pub message: String,
@@ -3090,25 +3130,25 @@ pub enum ErrorCode {
     /// Several elements match the target equally well.
     #[serde(rename = "ambiguous")]
     Ambiguous,
-    /// The element that the ref stood for is gone, and no single other one has its identity.
+    /// The ref's element is gone or has changed, and could not be found again with certainty.
     #[serde(rename = "stale")]
     Stale,
     /// The element is there, but a person could not see it.
     #[serde(rename = "not_visible")]
     NotVisible,
-    /// Something else would receive the input.
+    /// Another element would receive the input.
     #[serde(rename = "covered")]
     Covered,
     /// The element is disabled.
     #[serde(rename = "disabled")]
     Disabled,
-    /// The element takes no such input, or is read-only.
+    /// The element does not accept this kind of input, or is read-only.
     #[serde(rename = "not_editable")]
     NotEditable,
     /// A native dialog blocks the page.
     #[serde(rename = "dialog_open")]
     DialogOpen,
-    /// The deadline passed.
+    /// The call timed out.
     #[serde(rename = "timeout")]
     Timeout,
     /// The tab or the browser died.
@@ -3132,40 +3172,40 @@ pub enum ErrorCode {
     /// The policy forbids it, or no person approved it.
     #[serde(rename = "denied")]
     Denied,
-    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    /// There have been too many actions. `retry_after_ms` says how long to wait.
     #[serde(rename = "rate_limited")]
     RateLimited,
-    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    /// A person must clear a CAPTCHA, an abuse notice or a login step.
     #[serde(rename = "needs_human")]
     NeedsHuman,
-    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    /// An option, an environment variable or `config.toml` is invalid. No call can run until it is corrected.
     #[serde(rename = "invalid_config")]
     InvalidConfig,
-    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    /// The vault is locked, damaged or missing, or a secret's source returned nothing.
     #[serde(rename = "vault_unavailable")]
     VaultUnavailable,
-    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    /// One of surehand's own files, such as the audit log, cannot be read or written.
     #[serde(rename = "storage")]
     Storage,
-    /// A procedure or a file of the memory is malformed. The message has its line.
+    /// A procedure or a memory file is malformed. The message gives the line.
     #[serde(rename = "invalid_file")]
     InvalidFile,
     /// A service's API, or a model's, cannot be reached.
     #[serde(rename = "unreachable")]
     Unreachable,
-    /// No model is set, or its name, address or key is missing or wrong.
+    /// No model is set, or its name, URL or key is missing or wrong.
     #[serde(rename = "no_model")]
     NoModel,
     /// The model refused the request, or gave no answer that could be used.
     #[serde(rename = "model_failed")]
     ModelFailed,
-    /// The input is past a stated limit.
+    /// The input exceeds a documented limit.
     #[serde(rename = "limit_exceeded")]
     LimitExceeded,
     /// Another session, or a browser, has the profile open.
     #[serde(rename = "profile_locked")]
     ProfileLocked,
-    /// surehand cannot do this here.
+    /// The operation is not supported in this build, browser or situation.
     #[serde(rename = "unsupported")]
     Unsupported,
     /// The call was cancelled.
@@ -3174,7 +3214,7 @@ pub enum ErrorCode {
     /// The session is closed.
     #[serde(rename = "closed")]
     Closed,
-    /// The browser refused a command, or answered in a way that surehand does not understand.
+    /// The browser refused a CDP command, or sent a response that surehand does not understand.
     #[serde(rename = "protocol")]
     Protocol,
     /// surehand has a bug: it panicked.
@@ -3188,10 +3228,11 @@ pub enum ErrorCode {
 /// How clicks and keys reach a page.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum InputKind {
-    /// Through the browser, whichever window is in front.
+    /// Through the Chrome DevTools Protocol. The window need not be in front.
     #[serde(rename = "protocol")]
     Protocol,
-    /// By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-input`.
+    /// Through the operating system's pointer and keyboard. The window must be in front. It needs the feature `os-
+    /// input`.
     #[serde(rename = "os")]
     Os,
 }
@@ -3199,7 +3240,7 @@ pub enum InputKind {
 /// A proxy for all of the browser's requests.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Proxy {
-    /// Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`.
+    /// Its URL, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`.
     pub server: String,
     /// Hosts to reach directly, with commas between, such as `localhost, .example.com`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -3229,7 +3270,7 @@ pub enum VaultKind {
 /// A secret that is kept outside the vault. It has exactly one of `env`, `command` and `value`.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct SecretSource {
-    /// The origins that may be given it.
+    /// The origins that may receive it.
     pub origins: Vec<String>,
     /// The environment variable that holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -3239,7 +3280,7 @@ pub struct SecretSource {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub command: Option<Vec<String>>,
-    /// The secret itself. `config.toml` does not take this.
+    /// The secret itself. It cannot be set in `config.toml`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub value: Option<String>,
@@ -3247,7 +3288,7 @@ pub struct SecretSource {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub username: Option<String>,
-    /// Whether it is the seed of one-time codes.
+    /// Whether it is a TOTP seed.
     #[serde(default)]
     #[uniffi(default = false)]
     pub totp: bool,
@@ -3256,9 +3297,9 @@ pub struct SecretSource {
 /// A service's official API.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Service {
-    /// The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin only.
+    /// The base URL, such as `https://git.example/api/v1`. The key is sent only to this origin.
     pub url: String,
-    /// The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default.
+    /// The header that carries the key, with `{key}` as a placeholder: `Authorization: Bearer {key}` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub auth: Option<String>,
@@ -3266,37 +3307,37 @@ pub struct Service {
     #[serde(default)]
     #[uniffi(default)]
     pub headers: std::collections::HashMap<String, String>,
-    /// The domains of its web pages, by which `api_detect` knows it.
+    /// The domains of its web pages, which `api_detect` uses to recognize it.
     #[serde(default)]
     #[uniffi(default = [])]
     pub sites: Vec<String>,
-    /// The address of its documentation.
+    /// The URL of its documentation.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub docs: Option<String>,
-    /// Whether it takes a body as a form, and not as JSON.
+    /// Whether request bodies are form-encoded instead of JSON.
     #[serde(default)]
     #[uniffi(default = false)]
     pub form: bool,
-    /// The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`.
+    /// The header for an idempotency key, which makes a POST safe to repeat, such as `Idempotency-Key`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub idempotency_header: Option<String>,
-    /// The only paths at which it heeds that header, if not every path does.
+    /// The paths that support that header, if not all do.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub idempotent_paths: Option<Vec<String>>,
 }
 
-/// Where an app's API is, and how it says no.
+/// Where an app's API is, and how it reports errors.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct App {
     /// Origins on other sites that are the app's own API, such as `https://api.example.net`.
     #[serde(default)]
     #[uniffi(default = [])]
     pub api_origins: Vec<String>,
-    /// A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
-    /// null, false, empty or one of `ok_values`.
+    /// A JSON Pointer, such as `/fault/text`. A response with a value there is a refusal, unless the value is null,
+    /// false, empty or one of `ok_values`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub error_pointer: Option<String>,
@@ -3306,12 +3347,12 @@ pub struct App {
     pub ok_values: Vec<String>,
 }
 
-/// A call and its answer, without its parameters or data.
+/// A call and its result, without its parameters or data.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct CallEvent {
     /// Its operation.
     pub op: String,
-    /// The element that it was about.
+    /// The element that it acted on.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub subject: Option<String>,
@@ -3329,12 +3370,12 @@ pub struct CallEvent {
     pub verify: Verify,
 }
 
-/// News of a tab.
+/// An event about a tab.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TabEvent {
     /// The tab, such as `t2`.
     pub tab: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
 }
 
@@ -3349,7 +3390,7 @@ pub struct ConsoleEvent {
     pub text: String,
 }
 
-/// A request that has been answered, or has failed.
+/// A request that has got a response, or has failed.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ResponseEvent {
     /// The tab, such as `t2`.
@@ -3376,7 +3417,7 @@ pub struct DownloadEvent {
     pub download: Download,
 }
 
-/// What a person is asked to approve. Its words come from the page, so show them as plain text.
+/// What a person is asked to approve. Its text comes from the page, so show it as plain text.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ApprovalRequest {
     /// Its number in this session.
@@ -3385,11 +3426,11 @@ pub struct ApprovalRequest {
     pub risk: Risk,
     /// What would be done, such as `click button "Pay now"`.
     pub action: String,
-    /// The address of the page, if there is one.
+    /// The URL of the page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub url: Option<String>,
-    /// Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand.
+    /// Where it would be sent, such as `POST https://shop.example/orders`, if that is known in advance.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub destination: Option<String>,
@@ -3397,7 +3438,7 @@ pub struct ApprovalRequest {
     #[serde(default)]
     #[uniffi(default = [])]
     pub fields: Vec<SentField>,
-    /// Whether it can be approved for this control on this site from now on.
+    /// Whether a person can approve it permanently, for this control on this site.
     #[serde(default)]
     #[uniffi(default = false)]
     pub can_last: bool,
@@ -3414,12 +3455,12 @@ pub struct SentField {
     pub value: String,
 }
 
-/// News of a call that is still running.
+/// The progress of a call that is still running.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ProgressEvent {
     /// Its operation.
     pub op: String,
-    /// How it is getting on.
+    /// A description of its progress.
     pub message: String,
 }
 
@@ -3433,7 +3474,7 @@ pub struct MissedEvent {
 /// The API that tool definitions are written for.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum ToolFormat {
-    /// OpenAI's Chat Completions, and the many servers that follow it.
+    /// OpenAI's Chat Completions API, and the many servers that are compatible with it.
     #[serde(rename = "openai")]
     Openai,
     /// OpenAI's Responses.
@@ -3444,14 +3485,14 @@ pub enum ToolFormat {
     Anthropic,
 }
 
-/// The answer to a model's tool call.
+/// The result of a model's tool call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ToolResult {
     /// Whether the verdict is ok. If not, mark the result as an error for the model.
     pub ok: bool,
-    /// What to tell the model: the verdict first, then what changed or was read.
+    /// The text to send to the model: the verdict first, then what changed or was read.
     pub text: String,
-    /// The picture that the call took, to pass on as an image.
+    /// The screenshot that the call took, to pass on as an image.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub image: Option<Image>,

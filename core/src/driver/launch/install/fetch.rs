@@ -8,6 +8,7 @@ use reqwest::{Client, Response, redirect};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::authorities::Authorities;
 use crate::driver::launch::places;
 use crate::error::{Error, ErrorCode, Result};
 use crate::http;
@@ -31,8 +32,8 @@ struct Download {
     url: String,
 }
 
-pub(super) fn client(index_url: &str) -> Result<Client> {
-    http::client(|builder| {
+pub(super) fn client(index_url: &str, authorities: &Authorities) -> Result<Client> {
+    http::client(authorities, |builder| {
         // The index has no checksums, so only TLS vouches for the archive: never fall back to HTTP.
         let builder = builder.https_only(!index_url.starts_with("http://")).proxy(http::proxy_from_env());
         builder.redirect(redirect::Policy::default()).referer(false).read_timeout(STALL_TIMEOUT)

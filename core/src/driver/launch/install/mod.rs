@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 
 use super::places;
 use super::scratch::{self, Scratch};
+use crate::authorities::Authorities;
 use crate::error::{Error, ErrorCode, Result};
 use crate::http;
 use crate::store;
@@ -29,11 +30,12 @@ const INDEX_URL: &str =
 pub struct InstallOptions {
     index_url: String,
     timeout: Duration,
+    ca_certificates: Option<PathBuf>,
 }
 
 impl Default for InstallOptions {
     fn default() -> Self {
-        Self { index_url: INDEX_URL.into(), timeout: Duration::from_secs(20 * 60) }
+        Self { index_url: INDEX_URL.into(), timeout: Duration::from_secs(20 * 60), ca_certificates: None }
     }
 }
 
@@ -41,6 +43,12 @@ impl InstallOptions {
     /// Uses a mirror of Chrome for Testing's `last-known-good-versions-with-downloads.json`.
     pub fn index_url(mut self, url: impl Into<String>) -> Self {
         self.index_url = url.into();
+        self
+    }
+
+    /// Also trusts the certificate authorities in a PEM file, such as that of a proxy.
+    pub fn ca_certificates(mut self, path: impl Into<PathBuf>) -> Self {
+        self.ca_certificates = Some(path.into());
         self
     }
 
@@ -83,7 +91,7 @@ pub async fn install_browser(options: InstallOptions) -> Result<InstalledBrowser
 
 /// It blocks while it writes and unpacks.
 async fn install_in(installs: &Path, options: &InstallOptions, cancelled: impl Future) -> Result<InstalledBrowser> {
-    let client = fetch::client(&options.index_url)?;
+    let client = fetch::client(&options.index_url, &Authorities::in_file(options.ca_certificates.as_deref())?)?;
     let fetch::Release { version, url } = fetch::stable_release(&client, &options.index_url, options.timeout).await?;
     let destination = installs.join(&version);
     let path = places::executable_in(&destination);
@@ -108,6 +116,11 @@ async fn install_in(installs: &Path, options: &InstallOptions, cancelled: impl F
     unpack::unpack(archive, &unpacked, unpack::LIMITS).map_err(|error| bad_archive(&url, error))?;
     if !places::executable_in(&unpacked).is_file() {
         return Err(bad_archive(&url, "it holds no browser"));
+    }
+    // It fails on a file system with no permissions, where none are needed.
+    #[cfg(windows)]
+    if let Err(error) = super::os::let_sandbox_read(&unpacked) {
+        tracing::warn!(%error, "could not let the browser's sandbox read its files");
     }
     match fs::rename(&unpacked, &destination) {
         Ok(()) => Ok(InstalledBrowser { path, version, already_there: false }),

@@ -8,11 +8,12 @@ use reqwest::{Client, Method, Response};
 use serde_json::Value;
 
 use super::messages::{ApiAnswer, ApiRequest};
+use crate::authorities::Authorities;
 use crate::content::DEFAULT_MAX_CHARS;
 use crate::error::{Error, ErrorCode, Result};
 use crate::http;
 use crate::model::exact_numbers::{parse_exactly, with_plain_numbers};
-use crate::model::{Outcome, Proxy, Request, Verdict, Verify, Wall, clip, is_loopback, quote};
+use crate::model::{Config, Outcome, Proxy, Request, Verdict, Verify, Wall, clip, is_loopback, quote};
 use crate::runtime::Context;
 use crate::verdict::{Objection, refusal_in};
 
@@ -23,7 +24,7 @@ pub(super) async fn send(context: &Context<'_>, call: ApiRequest) -> Result<Outc
     let ApiRequest { method, url, headers, body, is_write, idempotency_key, max_chars } = call;
     let how_to_repeat =
         idempotency_key.map(|key| format!("a repeat with the idempotency_key {key} is applied once at the most"));
-    let client = client(context.engine.config.proxy.as_ref(), url.as_str(), context.remaining())?;
+    let client = client(&context.engine.config, url.as_str(), context.remaining())?;
     let request_text = format!("{url} {body}");
     let verb: Method = method.parse().map_err(|_| Error::internal())?;
     // hyper leaves out a length of 0, and some servers then answer a POST with 411.
@@ -106,13 +107,15 @@ fn redacted_body(
 }
 
 /// It goes through the session's proxy, or else the environment's. Loopback may be plain HTTP, so it takes neither.
-fn client(proxy: Option<&Proxy>, url: &str, timeout: Duration) -> Result<Client> {
-    let proxy = match proxy {
+fn client(config: &Config, url: &str, timeout: Duration) -> Result<Client> {
+    let proxy = match &config.proxy {
         _ if is_loopback(url) => http::proxy(None, ""),
         Some(proxy) => session_proxy(proxy)?,
         None => http::proxy_from_env(),
     };
-    http::client(|builder| builder.proxy(proxy).timeout(timeout).connect_timeout(CONNECT_TIMEOUT.min(timeout / 2)))
+    http::client(&Authorities::of(config)?, |builder| {
+        builder.proxy(proxy).timeout(timeout).connect_timeout(CONNECT_TIMEOUT.min(timeout / 2))
+    })
 }
 
 fn session_proxy(Proxy { server, username, password, bypass, .. }: &Proxy) -> Result<reqwest::Proxy> {
