@@ -206,7 +206,7 @@ impl Sessions {
             command.current_dir(folder);
         }
         #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_ITS_OWN_GROUP);
+        super::windows::detach(&mut command);
         let mut daemon = command.stderr(log).spawn().map_err(|error| format!("the daemon could not start: {error}"))?;
         daemon.stdin.take().map(|input| serde_json::to_writer(input, options)).transpose()?;
         let (mut output, mut printed) =
@@ -225,9 +225,6 @@ impl Sessions {
         Ok(())
     }
 }
-
-#[cfg(windows)]
-const DETACHED_IN_ITS_OWN_GROUP: u32 = 0x0208;
 
 /// `None` if no daemon holds this session.
 pub(super) async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {

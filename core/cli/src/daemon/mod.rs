@@ -5,6 +5,8 @@ mod client;
 mod record;
 mod server;
 mod status;
+#[cfg(windows)]
+mod windows;
 mod wire;
 
 use std::fs;

@@ -106,7 +106,10 @@ impl Socket {
             true => Path::new(r"\\.\pipe\").join(folder.path().file_name().unwrap_or_default()),
             false => std::path::absolute(folder.path().join("socket"))?,
         };
-        let listener = ListenerOptions::new().name(path.as_path().to_fs_name::<GenericFilePath>()?).create_tokio()?;
+        let options = ListenerOptions::new().name(path.as_path().to_fs_name::<GenericFilePath>()?);
+        #[cfg(windows)]
+        let options = super::windows::for_owner_only(options)?;
+        let listener = options.create_tokio()?;
         Ok(Self { listener, path, _folder: folder })
     }
 
