@@ -44,15 +44,12 @@ impl Command {
     }
 }
 
-/// Chromium and Chrome for Testing load an extension by a flag, as they start. Chrome itself does not.
+/// Returns whether it has started the browser with the extension.
 fn load(folder: &Path) -> Result<bool> {
     let Some(browser) = find_browser().ok().filter(|_| is_interactive() && !is_users_browser_open()) else {
         return Ok(false);
     };
-    let version =
-        std::process::Command::new(&browser).arg("--version").output().map(|output| output.stdout).unwrap_or_default();
-    let takes_flag = ["Chromium", "for Testing"].iter().any(|name| String::from_utf8_lossy(&version).contains(name));
-    if !takes_flag || !confirm(&format!("Start {} with the extension?", browser.display())) {
+    if !takes_flag(&description_of(&browser)) || !confirm(&format!("Start {} with the extension?", browser.display())) {
         return Ok(false);
     }
     let mut command = std::process::Command::new(browser);
@@ -64,4 +61,32 @@ fn load(folder: &Path) -> Result<bool> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     Ok(command.spawn().is_ok())
+}
+
+/// Chromium and Chrome for Testing load an extension by a flag, as they start. Chrome itself does not.
+fn takes_flag(description: &str) -> bool {
+    ["Chromium", "for Testing", "chrome-win"].iter().any(|name| description.contains(name))
+}
+
+/// On Windows `--version` opens a window and blocks, so the browser's folder has to tell.
+fn description_of(browser: &Path) -> String {
+    if cfg!(windows) {
+        return browser.to_string_lossy().into();
+    }
+    let printed = std::process::Command::new(browser).arg("--version").output().map(|output| output.stdout);
+    String::from_utf8_lossy(&printed.unwrap_or_default()).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn branded_browsers_are_told_by_their_version_or_their_folder() {
+        let unbranded =
+            ["Google Chrome for Testing 140.0", r"C:\Chromium\Application\chrome.exe", r"D:\chrome-win64\chrome.exe"];
+        let branded =
+            ["Google Chrome 140.0", r"C:\Google\Chrome\Application\chrome.exe", r"C:\Edge\Application\msedge.exe"];
+        assert_eq!((unbranded.map(takes_flag), branded.map(takes_flag)), ([true; 3], [false; 3]));
+    }
 }

@@ -1,6 +1,7 @@
 //! `surehand launch`. No flag here lets the assistant skip a permission prompt.
 
 use std::env;
+use std::path::Path;
 use std::process::Command;
 
 use clap::{Args, ValueEnum};
@@ -41,17 +42,26 @@ impl Launch {
                 format!("there is no {} on PATH: install it, or see `surehand init`", names.join(" or ")).into()
             );
         };
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
         // The user's own entry may have flags that tighten the policy.
         if client.entry()?.is_none() && !(agent == Assistant::Claude && is_in_claude_project()?) {
             command.args(agent.flags_for(&Entry::of(self_command)?));
         }
-        match agent {
-            Assistant::Claude => command.args(["--append-system-prompt", RULES, "--", &format!("Task: {}", self.task)]),
-            Assistant::Codex => command.args(["--", &format!("{RULES}\nTask: {}", self.task)]),
+        let task = format!("Task: {}", self.task);
+        let arguments = match agent {
+            Assistant::Claude => &["--append-system-prompt", RULES, "--", &task][..],
+            Assistant::Codex => &["--", &format!("{RULES}\n{task}")],
         };
+        command.args(arguments.iter().map(|text| as_argument_of(&program, text)));
         exec(command)
     }
+}
+
+/// On Windows npm installs a program as a batch file, and no line break can be passed to one.
+fn as_argument_of(program: &Path, text: &str) -> String {
+    let ending = program.extension().unwrap_or_default();
+    let is_batch_file = ["cmd", "bat"].iter().any(|batch| ending.eq_ignore_ascii_case(batch));
+    if is_batch_file { text.replace(['\r', '\n'], " ") } else { text.to_owned() }
 }
 
 /// Claude Code also has servers for one project, in its own config and in the project's `.mcp.json`.
@@ -101,4 +111,16 @@ fn exec(mut command: Command) -> Result<Exit> {
 #[cfg(not(unix))]
 fn exec(mut command: Command) -> Result<Exit> {
     Ok(Exit::of(command.status()?.success()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_batch_file_gets_its_text_on_one_line() {
+        let passed = |program| as_argument_of(Path::new(program), "Rules.\nTask: pay");
+        assert_eq!([passed("npm/claude.cmd"), passed("CODEX.BAT")], ["Rules. Task: pay"; 2]);
+        assert_eq!([passed("claude.exe"), passed("bin/claude")], ["Rules.\nTask: pay"; 2]);
+    }
 }
