@@ -8,7 +8,7 @@ use crate::tools::{ensure_keymaps, node_tool, python_tool};
 use crate::{bindings, codegen};
 
 const SCRIPTS: &str = "{core,bindings-node,examples}/**/*.{js,cjs,mjs,ts,mts}";
-const PYTHON_SOURCE: &str = "bindings-python/python examples/python";
+const PYTHON_SOURCE: &str = "bindings-python/backend bindings-python/python examples/python";
 
 /// The quickest come first.
 pub fn lint() -> Result {

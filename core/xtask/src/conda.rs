@@ -38,3 +38,13 @@ impl Tool {
         command
     }
 }
+
+/// The folder of a package's files, without what it depends on. `package` is such as `rust-src=1.95.0`.
+pub fn unpack(package: &str) -> Result<PathBuf> {
+    let prefix = path::absolute(Path::new("target/test-tools").join(package.replace('=', "-"))).unwrap_or_default();
+    if !prefix.exists() {
+        let mut create = command("micromamba", "create --yes --quiet --no-deps --channel conda-forge --prefix");
+        run(create.arg(&prefix).arg(package))?;
+    }
+    Ok(prefix)
+}

@@ -12,6 +12,7 @@ mod installs;
 mod kotlin;
 mod models;
 mod packages;
+mod platforms;
 mod runner;
 mod semantic;
 mod shell;

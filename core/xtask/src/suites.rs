@@ -3,7 +3,7 @@
 use crate::browser::with_test_home;
 use crate::conda::Tool;
 use crate::shell::{Result, cargo, run};
-use crate::{apps, bindings, checks, installs, kotlin, models, semantic, ways, yardstick};
+use crate::{apps, bindings, checks, installs, kotlin, models, platforms, semantic, ways, yardstick};
 
 /// A part of the tests that can be run by its name.
 pub struct Suite {
@@ -42,7 +42,8 @@ pub const SUITES: &[Suite] = &[
     slow("os-input", ways::test_os_input).after(checks::build_with_all_features),
     slow("semantic", semantic::test).after(semantic::prepare),
     slow("kotlin", kotlin::test).after(kotlin::compile),
-    // Building is all that it does.
+    // Building is all that these do.
+    slow("platforms", || Ok(())).after(platforms::check),
     slow("crate", || Ok(())).after(checks::check_crate),
 ];
 
