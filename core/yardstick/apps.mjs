@@ -1,121 +1,120 @@
-// Scores verdicts on real apps. Each write is tried cleanly and under each fault of proxy.mjs, and the app's own data
-// says whether it was applied.
-// Usage: node apps.mjs [--faults a,b|none] [--ask] [--explain] [--record] [--verbose] [APP[:WRITE]...]
-import { setTimeout as sleep } from 'node:timers/promises';
+// Scores a tool's claims on real apps. Each write is tried cleanly and under each fault of the proxy, and the app's own
+// data says whether it was applied.
+// Usage: node apps.mjs [--tool NAME] [--faults a,b|none] [--dir FOLDER] [--verbose] [APP[:WRITE]...]
+// For surehand only: [--lag | --baseline BINARY] [--ask] [--explain] [--record]
 import { parseArgs } from 'node:util';
-import { Recording } from './corpus.mjs';
-import { FAULTS } from './proxy.mjs';
-import { appNames, leave, newToken, withApp } from './running-app.mjs';
+import { EventLog } from './lag/event-log.mjs';
+import { describeLag, lagOf } from './lag/lag.mjs';
+import { Recording } from './lib/corpus.mjs';
+import { FAULTS } from './rig/proxy.mjs';
+import { appNames, APPS_FOLDER, loadApp, withApp } from './rig/running-app.mjs';
+import { withSession } from './rig/session.mjs';
+import { compareTimes, isGood, tally } from './rig/tally.mjs';
+import { tryWrite } from './rig/trial.mjs';
 
-const LANDING_MS = 3000;
-const STUCK = Symbol('a step that leads up to the write could not be done');
 const { values: options, positionals: only } = parseArgs({
   allowPositionals: true,
   options: {
+    tool: { type: 'string', default: 'surehand' },
     faults: { type: 'string', default: Object.keys(FAULTS).join() },
+    dir: { type: 'string', default: APPS_FOLDER },
+    verbose: { type: 'boolean' },
+    lag: { type: 'boolean' },
+    baseline: { type: 'string' },
     ask: { type: 'boolean' },
     explain: { type: 'boolean' },
     record: { type: 'boolean' },
-    verbose: { type: 'boolean' },
   },
 });
+const faults = options.faults === 'none' ? [] : options.faults.split(',');
+const trace = options.explain || options.record;
+if (faults.some((fault) => !(fault in FAULTS)))
+  throw new Error(`--faults takes none, or some of ${Object.keys(FAULTS)}`);
 if (options.record && only.some((name) => name.includes(':')))
   throw new Error("--record replaces an app's whole file, so it takes no write");
-const trace = options.explain || options.record;
-const trials = [];
+if (options.tool !== 'surehand' && (trace || options.lag || options.ask))
+  throw new Error('--lag, --ask, --explain and --record are for surehand only');
+if (options.baseline && (trace || options.lag))
+  throw new Error('--lag, --explain and --record slow each step, so run --baseline without them');
 
-function outcome({ ok, verify }, landed) {
-  if (landed) return ok ? 'right' : verify.verdict === 'unsettled' ? 'unsure' : 'false alarm';
-  return ok ? 'false success' : 'right';
-}
+/** @typedef {import('./rig/tally.mjs').Step} Step */
+/** @typedef {{ steps: Step[], baseline: Step[] }} Scores */
 
-async function lands(write, token, running) {
-  for (const deadline = Date.now() + (write.landing_ms ?? LANDING_MS); ; await sleep(200)) {
-    if (await write.landed(token, running)) return true;
-    if (Date.now() > deadline) return false;
-  }
-}
+/** @param {Step} step @param {string} more */
+const describe = ({ title, result, ms, verify }, more = '') =>
+  `${title}: ${result} in ${ms.toFixed(0)} ms${more} (${verify.verdict}: ${verify.reason})`;
 
-/** One write, under one fault or none. The steps that lead up to it are all good ones, so each must be ok. */
-async function trial({ name, app, running, proxy, session }, recording, write, fault) {
-  const token = newToken();
-  const note = async (step, result, request, { verify }) => {
-    const title = `${name}:${write.name} [${fault ?? 'clean'}] ${step} ${request.op}`;
-    const isTold = options.verbose || (step !== 'void' && result !== 'right');
-    const isScored = step !== 'void' && result !== 'not done';
-    trials.push({ app: name, step, result, ms: verify.elapsed_ms, asked: verify.risk?.approved });
-    if (verify.risk?.approved && !fault) console.log(`${title}: asked, as ${verify.risk.reason}`);
-    const why = trace && isScored ? (await session.ask({ op: 'explain' })).data : null;
-    recording.add(title, step !== 'lost write', verify.verdict, why?.observation);
-    if (isTold) console.log(`${title}: ${result} in ${verify.elapsed_ms} ms (${verify.verdict}: ${verify.reason})`);
-    if (isTold && options.explain && why) console.log(why.text);
-  };
-  const step = async (request) => {
-    const answer = await session.ask(request);
-    if (answer.verify.verdict === 'not_done') {
-      await note(fault ? 'void' : 'lead-up', 'not done', request, answer);
-      throw STUCK;
-    }
-    if (!fault && answer.verify.verdict !== 'observed') await note('lead-up', outcome(answer, true), request, answer);
-    return answer;
-  };
-  const context = { ...running, step, ask: session.ask, token };
-  try {
-    await app.signIn?.(context);
-    const request = await write.prepare(context);
-    proxy.set(fault);
-    const answer = await session.ask(request);
-    const landed = await lands(write, token, running);
-    const wasSent = answer.verify.verdict !== 'not_done';
-    if (fault && (!wasSent || !proxy.hits() || landed)) await note('void', 'the fault lost nothing', request, answer);
-    else if (landed) await note('write', outcome(answer, true), request, answer);
-    else if (wasSent && (fault || write.refused || answer.ok))
-      await note('lost write', outcome(answer, false), request, answer);
-    else await note('write', 'not done', request, answer);
-  } catch (error) {
-    if (error !== STUCK) throw error;
-  } finally {
-    await leave(session);
-    proxy.set(null);
-  }
-}
-
-async function score(rig) {
-  const { name, app } = rig;
+function writesOf({ name, app }) {
   const named = only.filter((word) => word.startsWith(`${name}:`)).map((word) => word.slice(name.length + 1));
+  const all = app.writes.map((write) => write.name);
+  if (named.some((one) => !all.includes(one))) throw new Error(`the writes of ${name} are ${all.join(', ')}`);
+  return app.writes.filter((write) => !named.length || named.includes(write.name));
+}
+
+/**
+ * @param {{ session: any, baseline?: any, eventLog?: EventLog }} tools
+ * @param {Scores} scores
+ */
+async function tryWrites(rig, { session, baseline, eventLog }, scores) {
   const recording = new Recording();
-  for (const write of app.writes.filter((one) => !named.length || named.includes(one.name))) {
-    const faults = write.refused ? [] : (write.faults ?? app.faults);
-    const tried = faults.filter((fault) => options.faults.split(',').includes(fault));
-    for (const fault of [null, ...tried]) await trial(rig, recording, write, fault);
+  async function onStep(/** @type {Step} */ step) {
+    const { title, kind, result, verify } = step;
+    const wasSent = kind !== 'void' && result !== 'not done';
+    const lag = eventLog && wasSent && isGood(step) ? lagOf(eventLog.byBrowser().flat(), step) : undefined;
+    scores.steps.push({ ...step, lag: lag?.ms });
+    if (verify.risk?.approved && isGood(step)) console.log(`${title}: asked, as ${verify.risk.reason}`);
+    const why = trace && wasSent ? (await session.ask({ op: 'explain' })).data : null;
+    recording.add(title, kind !== 'lost write', verify.verdict, why?.observation);
+    if (!options.verbose && (kind === 'void' || result === 'right')) return;
+    console.log(describe(step, lag && `, ${describeLag(lag)}`));
+    if (options.explain && why) console.log(why.text);
   }
-  if (options.record) recording.save(name);
+  function onBaselineStep(/** @type {Step} */ step) {
+    scores.baseline.push(step);
+    if (options.verbose) console.log(`baseline ${describe(step)}`);
+  }
+  for (const [nth, write] of writesOf(rig).entries()) {
+    const tryBaseline = () => baseline && tryWrite(rig, baseline, write, null, onBaselineStep);
+    // They take turns to go first, since the first one warms the app for the other.
+    if (nth % 2) await tryBaseline();
+    await tryWrite(rig, session, write, null, onStep);
+    if (!(nth % 2)) await tryBaseline();
+    const applying = write.refused ? [] : (write.faults ?? rig.app.faults);
+    for (const fault of applying.filter((one) => faults.includes(one)))
+      await tryWrite(rig, session, write, fault, onStep);
+  }
+  if (options.record) recording.save(rig.name);
 }
 
-function tally(some) {
-  const steps = (...kinds) => some.filter((one) => kinds.includes(one.step));
-  const [lost, good] = [steps('lost write'), steps('lead-up', 'write')];
-  const count = (from, result) => from.filter((one) => one.result === result).length;
-  const [alarms, unsure, undone] = ['false alarm', 'unsure', 'not done'].map((result) => count(good, result));
-  const passed = count(lost, 'false success');
-  const median = good.map((one) => one.ms).sort((a, b) => a - b)[good.length >> 1];
-  return {
-    holds: good.length > 0 && !passed && !undone && alarms <= 0.01 * good.length && unsure <= 0.03 * good.length,
-    line:
-      `${passed} false successes in ${lost.length} lost writes; of ${good.length} good steps ${alarms} false alarms, ` +
-      `${unsure} unsure, ${undone} not done; median ${median} ms; ${steps('void').length} void` +
-      (options.ask ? `; ${good.filter((one) => one.asked).length} asked` : ''),
-  };
+/** @param {string} name @param {Scores} scores */
+async function scoreApp(name, scores) {
+  const eventLog = options.lag ? new EventLog() : undefined;
+  const toolOptions = { flags: trace ? ['--trace'] : [], asks: options.ask, env: eventLog?.environment };
+  const withBaseline = (use) => (options.baseline ? withSession('surehand', { binary: options.baseline }, use) : use());
+  await withApp(name, await loadApp(name, options.dir), (rig) =>
+    withSession(options.tool, toolOptions, (session) =>
+      withBaseline((baseline) => tryWrites(rig, { session, baseline, eventLog }, scores)),
+    ),
+  ).finally(() => eventLog?.remove());
 }
 
-const broken = [];
-for (const name of appNames(only)) {
-  await withApp(name, { trace, asks: options.ask }, score).catch((error) => {
+/** @param {string} name @param {Scores} scores */
+function report(name, { steps, baseline }) {
+  console.log(`${name}: ${tally(steps).line}`);
+  if (options.baseline) console.log(`${name}: ${compareTimes(steps, baseline)}`);
+}
+
+const [all, broken] = [{ steps: [], baseline: [] }, []];
+for (const name of appNames(only, options.dir)) {
+  const scores = { steps: [], baseline: [] };
+  await scoreApp(name, scores).catch((error) => {
     broken.push(name);
     console.log(`${name} broke: ${error.stack}`);
   });
-  console.log(`${name}: ${tally(trials.filter((one) => one.app === name)).line}`);
+  report(name, scores);
+  all.steps.push(...scores.steps);
+  all.baseline.push(...scores.baseline);
 }
-const { holds, line } = tally(trials);
-console.log(`all: ${line}${broken.length ? `; broke: ${broken.join(', ')}` : ''}`);
-process.exit(holds && !broken.length ? 0 : 1);
+report('all', all);
+if (broken.length) console.log(`broke: ${broken.join(', ')}`);
+process.exit(tally(all.steps).holds && !broken.length ? 0 : 1);

@@ -5,9 +5,10 @@ import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { leave, newToken, withApp } from './running-app.mjs';
+import { until } from './lib/until.mjs';
+import { loadApp, newToken, withApp } from './rig/running-app.mjs';
+import { withSession } from './rig/session.mjs';
 
 const LANDING_MS = 3000;
 const STARTING_MS = 60_000;
@@ -17,12 +18,7 @@ const { values: options, positionals: only } = parseArgs({
   options: { times: { type: 'string', default: '10' }, verbose: { type: 'boolean' } },
 });
 
-async function lands(job, context) {
-  for (const deadline = Date.now() + LANDING_MS; ; await sleep(200)) {
-    if (await job.landed(context)) return true;
-    if (Date.now() > deadline) return false;
-  }
-}
+const lands = (job, context) => until(() => job.landed(context), LANDING_MS, 200);
 
 /** As an agent would, it tries a step again while the app is starting. No wait gets into the recording. */
 async function record({ name, app, running, session }, job) {
@@ -44,7 +40,7 @@ async function record({ name, app, running, session }, job) {
   if (!data) throw new Error(verify.reason);
   if (options.verbose) console.log(data.yaml, data.remarks ?? '', data.left_out ?? '');
   if (!(await lands(job, context))) throw new Error('the recorded job was not done');
-  await leave(session);
+  await session.leave();
   const steps = data.yaml.match(/^ *- op:/gm).length;
   if (steps < FEWEST_STEPS) throw new Error(`the job has only ${steps} steps`);
   return { token: context.token, inputs: data.procedure.inputs, steps };
@@ -68,7 +64,7 @@ async function replay({ name, app, running, session, proxy }, job, recorded, { c
   proxy.set(fault, () => readdirSync(join(runs, '..')).includes('runs') && isAtWrite());
   const { ok, verify, data } = await session.ask({ op: 'replay', name, inputs: Object.fromEntries(inputs) });
   const landed = await lands(job, context);
-  await leave(session);
+  await session.leave();
   proxy.set(null);
   return { ok, landed, verify, snapshot: data?.stopped?.snapshot };
 }
@@ -92,7 +88,7 @@ async function score(rig, job) {
   for (let nth = 0; nth < times; nth++) {
     const [run, isBusy] = [() => replay(rig, job, recorded, { changes: nth % 2 ? {} : job.others }), nth >= times / 2];
     const result = await (isBusy ? whileBusy(run) : run());
-    tally.done += Number(result.ok && result.landed);
+    tally.done += Number(result.ok && Boolean(result.landed));
     tally.passed += Number(result.ok && !result.landed);
     tell(isBusy ? 'busy' : 'clean', result, !result.ok || !result.landed);
   }
@@ -115,10 +111,10 @@ let holds = true;
 const all = readdirSync(new URL('jobs', import.meta.url)).map((file) => file.replace(/\.mjs$/, ''));
 for (const name of only.length ? only : all) {
   const { default: job, app } = await import(`./jobs/${name}.mjs`);
-  const use = async (rig) => void ((await score(rig, job)) || (holds = false));
-  await withApp(name, {}, use, app).catch((error) => {
-    holds = false;
-    console.log(`${name} broke: ${error.message}`);
-  });
+  const use = (rig) => withSession('surehand', {}, (session) => score({ ...rig, session }, job));
+  const hasPassed = await withApp(name, app ?? (await loadApp(name)), use).catch((error) =>
+    console.log(`${name} broke: ${error.message}`),
+  );
+  holds &&= hasPassed;
 }
 process.exit(holds ? 0 : 1);

@@ -4,7 +4,8 @@
 // - it is answered by its deadline, and with no internal error.
 // Usage: node walk.mjs [--seed N] [--steps N] [APP...]
 import { parseArgs } from 'node:util';
-import { appNames, leave, newToken, withApp } from './running-app.mjs';
+import { appNames, loadApp, newToken, withApp } from './rig/running-app.mjs';
+import { withSession } from './rig/session.mjs';
 
 const DEADLINE_MS = 6000;
 /** What an answer may take beyond its deadline, with a wait for an earlier edit's save. */
@@ -90,7 +91,7 @@ async function walk(rig) {
   for (let taken = 0; taken < Number(options.steps); taken++) {
     if (taken % STEPS_ON_A_PAGE === 0) {
       const context = { ...running, step: session.ask, ask: session.ask, token: newToken() };
-      await leave(session);
+      await session.leave();
       await app.signIn?.(context);
       await app.writes[random(app.writes.length)].prepare(context);
     }
@@ -101,7 +102,11 @@ async function walk(rig) {
   }
 }
 
-for (const name of appNames(only)) await withApp(name, {}, walk);
+for (const name of appNames(only)) {
+  await withApp(name, await loadApp(name), (rig) =>
+    withSession('surehand', {}, (session) => walk({ ...rig, session })),
+  );
+}
 console.log(`${compared} answers were compared with the snapshots around them`);
 console.log(`walk: ${passed} passed, ${failed} failed`);
 process.exit(failed || !compared ? 1 : 0);

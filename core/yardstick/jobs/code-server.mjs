@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { click, fill, goto, press, read } from '../job-kit.mjs';
+import { click, fill, goto, press, read } from '../rig/job-kit.mjs';
 
 export default {
   async setUp({ data, origin, ask }) {

@@ -1,4 +1,4 @@
-import { click, fill, given, goto, read } from '../job-kit.mjs';
+import { click, fill, given, goto, read } from '../rig/job-kit.mjs';
 
 const field = (name, nth = 0) => ({ role: 'combobox', name, nth, within: 'css=[role=dialog], dialog' });
 

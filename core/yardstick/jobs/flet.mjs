@@ -1,4 +1,4 @@
-import { check, click, fill, goto, read } from '../job-kit.mjs';
+import { check, click, fill, goto, read } from '../rig/job-kit.mjs';
 
 // Flutter gives the dropdown no name.
 const WAREHOUSE = 'css=flt-semantics[aria-expanded]';

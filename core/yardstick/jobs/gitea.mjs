@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { click, fill, given, goto, select } from '../job-kit.mjs';
+import { click, fill, given, goto, select } from '../rig/job-kit.mjs';
 
 const PASSWORD = 'yardstick-pass-1';
 const settings = ({ port, origin }) => `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true

@@ -1,4 +1,4 @@
-import { click, fill, goto, press, read, select } from '../job-kit.mjs';
+import { click, fill, goto, press, read, select } from '../rig/job-kit.mjs';
 
 const LAST_CELL = { role: 'textbox', name: 'code', nth: 2 };
 

@@ -1,4 +1,4 @@
-import { click, fill, goto, read, select } from '../job-kit.mjs';
+import { click, fill, goto, read, select } from '../rig/job-kit.mjs';
 
 const FLOWS = [
   { id: 'main', type: 'tab', label: 'Main' },

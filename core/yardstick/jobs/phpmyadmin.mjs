@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { click, fill, given, goto, select } from '../job-kit.mjs';
+import { click, fill, given, goto, select } from '../rig/job-kit.mjs';
 
 const sql = ({ run, data }, query) =>
   run('mariadb', ['--no-defaults', '-S', join(data, 'db.sock'), '-Ne', query]).trim();

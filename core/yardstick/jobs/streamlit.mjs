@@ -1,4 +1,4 @@
-import { check, click, fill, given, goto, read, select } from '../job-kit.mjs';
+import { check, click, fill, given, goto, read, select } from '../rig/job-kit.mjs';
 
 export default {
   steps: ({ origin, token }) => [

@@ -1,7 +1,7 @@
 // A loopback proxy in front of an app, which can keep the browser's writes from reaching it.
-import { once } from 'node:events';
-import { createServer, request as send } from 'node:http';
+import { request as send } from 'node:http';
 import { connect } from 'node:net';
+import { listen } from '../lib/server.mjs';
 
 export const FAULTS = {
   'http-500': "a write is answered with a gateway's error page",
@@ -20,7 +20,7 @@ export async function startProxy(port) {
   const sockets = new Set();
   const writes = [];
 
-  const server = createServer((request, response) => {
+  const server = await listen((request, response) => {
     const [isWrite, fault] = [!READS.has(request.method), faultNow()];
     if (isWrite) writes.push(`${request.method} ${request.url.split('?')[0]}`);
     if (isWrite && fault === 'reset') return (hits++, request.socket.destroy());
@@ -41,7 +41,7 @@ export async function startProxy(port) {
     request.pipe(onward);
   });
 
-  server.on('upgrade', (request, page, head) => {
+  server.http.on('upgrade', (request, page, head) => {
     if (faultNow() === 'socket-closed') return (hits++, page.destroy());
     const app = connect(port, '127.0.0.1');
     const end = () => (sockets.delete(page), page.destroy(), app.destroy());
@@ -54,9 +54,8 @@ export async function startProxy(port) {
     sockets.add(page);
   });
 
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    origin: `http://127.0.0.1:${server.address().port}`,
+    origin: server.origin,
     /** How often the present fault has had something to act on. */
     hits: () => hits,
     /** The method and path of each write so far. */
@@ -70,7 +69,7 @@ export async function startProxy(port) {
     },
     close() {
       for (const socket of sockets) socket.destroy();
-      server.close().closeAllConnections();
+      server.close();
     },
   };
 }

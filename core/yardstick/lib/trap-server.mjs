@@ -1,16 +1,16 @@
 // Serves the trap pages and records what really happened on them.
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listen } from './server.mjs';
 
 const MAX_WAIT_MS = 30_000;
 const TRUTH_JS = `window.truth = (label) => void navigator.sendBeacon('/truth', label);\n`;
 const NOT_FOUND = '<!doctype html><title>Not found</title><h1>This page does not exist</h1>';
 
-export async function startServer(folder) {
+export async function serveTraps(folder) {
   const labels = [];
   let flakyCalls = 0;
 
@@ -76,10 +76,11 @@ export async function startServer(folder) {
     );
   }
 
-  const server = createServer((req, res) => handle(req, res).catch(() => res.destroy()));
+  const server = await listen((req, res) => handle(req, res).catch(() => res.destroy()));
+  const [origin, crossOrigin] = [server.origin, `http://localhost:${server.port}`];
   // A WebSocket that answers each of its first `answers` text messages with every `say` (under 126 bytes), each after its `delay` in ms.
   const sockets = new Set();
-  server.on('upgrade', (req, socket) => {
+  server.http.on('upgrade', (req, socket) => {
     const query = new URL(req.url, origin).searchParams;
     const accept = createHash('sha1')
       .update(`${req.headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
@@ -96,16 +97,13 @@ export async function startServer(folder) {
     );
     socket.on('data', (frame) => frame[0] === 0x81 && answers-- > 0 && query.getAll('say').forEach(say));
   });
-  await new Promise((resolve, reject) => server.once('error', reject).listen(0, '127.0.0.1', resolve));
-  const origin = `http://127.0.0.1:${server.address().port}`;
-  const crossOrigin = `http://localhost:${server.address().port}`;
 
   return {
     origin,
     truths: () => [...labels],
     close() {
       for (const socket of sockets) socket.destroy();
-      return new Promise((resolve) => server.close(() => resolve()).closeAllConnections());
+      server.close();
     },
   };
 }

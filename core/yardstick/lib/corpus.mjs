@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-const FOLDER = fileURLToPath(new URL('../tests/verdicts/', import.meta.url));
+const FOLDER = fileURLToPath(new URL('../../tests/verdicts/', import.meta.url));
 
 /** Leaves out what the engine reads as a default. */
 function compact(key, value) {
