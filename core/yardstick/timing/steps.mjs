@@ -1,14 +1,8 @@
-// The headline figures: a verified click, a fill and a whole snapshot, on pages of three sizes.
-//
-// node core/cli/bench/step-time.mjs SUREHAND
-
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-
-import { exec } from './exec.mjs';
+// A verified click, a fill and a whole snapshot, on pages of three sizes.
+// Usage: node steps.mjs
+import { serveFiles } from '../lib/server.mjs';
+import { median } from '../lib/stats.mjs';
+import { openStrict } from './counter.mjs';
 
 const ROUNDS = 11;
 const TOP = `<!doctype html><script>count = 0</script><label>Remark <input></label>
@@ -18,14 +12,11 @@ const TOP = `<!doctype html><script>count = 0</script><label>Remark <input></lab
 const row = (_, nth) =>
   `<tr><td><input type=checkbox aria-label="Mark ${nth}"><td><a href=#${nth}>Invoice ${nth}</a><td><b>Firm ${nth % 311}</b><td>${nth % 89}.20<td><button>Open</button>`;
 
-const server = createServer((request, response) => {
-  const rows = Array.from({ length: Number(request.url?.slice(1)) / 10 || 0 }, row);
-  response.writeHead(200, { 'content-type': 'text/html' }).end(`${TOP}<table>${rows.join('')}</table>`);
+const server = await serveFiles(async (path) => {
+  const rows = Array.from({ length: Number(path.slice(1)) / 10 || 0 }, row);
+  return { body: `${TOP}<table>${rows.join('')}</table>` };
 });
-await once(server.listen(0, '127.0.0.1'), 'listening');
-const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-const home = mkdtempSync(join(tmpdir(), 'bench-'));
-const { ask, refOf, close } = exec(process.argv[2], home);
+const { ask, refOf, close } = await openStrict();
 
 /** The first round warms up. @param {(nth: number) => Promise<object> | object} prepare Gives the request. */
 async function measure(prepare) {
@@ -37,11 +28,11 @@ async function measure(prepare) {
     if (nth) times.push(performance.now() - start);
     bytes = Buffer.byteLength(JSON.stringify(answer));
   }
-  return `${times.toSorted((a, b) => a - b)[ROUNDS >> 1].toFixed(1)} ms (${bytes} bytes)`;
+  return `${median(times).toFixed(1)} ms (${bytes} bytes)`;
 }
 
 for (const elements of [500, 5000, 50_000]) {
-  await ask({ op: 'goto', url: `http://127.0.0.1:${port}/${elements}`, timeout_ms: 60_000 });
+  await ask({ op: 'goto', url: `${server.origin}/${elements}`, timeout_ms: 60_000 });
   const [button, field] = [await refOf('Raise'), await refOf('Remark')];
   const click = await measure(() => ({ op: 'click', target: button }));
   const fill = await measure((nth) => ({ op: 'fill', target: field, text: `Remark number ${nth}` }));
@@ -52,4 +43,3 @@ for (const elements of [500, 5000, 50_000]) {
 }
 await close();
 server.close();
-rmSync(home, { recursive: true });
