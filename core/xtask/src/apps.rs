@@ -5,10 +5,11 @@ use std::process::Command;
 
 use crate::browser::with_test_home;
 use crate::conda::Tool;
-use crate::shell::{Failure, Profile, Result, cargo, command, run};
+use crate::shell::{Result, cargo, command, run};
 use crate::tools::{ensure_ffmpeg, ensure_venv, in_venv};
-use crate::{files, places, store};
 
+/// The modules of `core/tests/apps` that each do a job on one app.
+pub const JOBS: &[&str] = &["django", "gitea", "jupyter_lab"];
 const JUPYTER_VENV: &str = "target/test-tools/jupyterlab";
 
 pub fn install() -> Result {
@@ -23,23 +24,9 @@ pub fn test() -> Result {
     run(takeover.env("GITEA", ensure_apps()?.0.program)).and(in_rust)
 }
 
-/// How long the actions of each app's job go on after the page's last request or change.
-pub fn measure_lag() -> Result {
-    let browser = store::path_from_env(places::BROWSER_VARIABLE).or_else(places::any_browser);
-    let browser = browser.ok_or_else(|| Failure::new("there is no browser".to_owned()))?;
-    let (tap, log) =
-        (path::absolute("core/cli/bench/lag-tap.mjs").unwrap_or_default(), Profile::Debug.file("lags.txt"));
-    for app in ["django", "gitea", "jupyter_lab"] {
-        files::write(&log, "")?;
-        let mut job = jobs(&format!("--include-ignored --quiet {app}::"))?;
-        run(job.env(places::BROWSER_VARIABLE, &tap).env("REAL_BROWSER", &browser).env("LAGS", &log))?;
-        let text = files::read_text(&log)?;
-        let mut lags: Vec<f64> = text.lines().filter_map(|line| line.parse().ok()).collect();
-        lags.sort_by(f64::total_cmp);
-        let median = lags.get(lags.len() / 2).ok_or_else(|| Failure::new(format!("{app} had no action")))?;
-        println!("{app}: a median of {median} ms, of {lags:?}");
-    }
-    Ok(())
+/// The test that does one of [`JOBS`].
+pub fn job(name: &str) -> Result<Command> {
+    jobs(&format!("--include-ignored --quiet {name}::"))
 }
 
 /// Gitea, and the environment that has JupyterLab.

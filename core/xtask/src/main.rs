@@ -41,14 +41,12 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: scripts, rust, verdicts, traps, python, node, mcp, clients, or the slow ways, apps,
-                cluster, browser-use, agents, models, workflows, miniwob, walk, endurance, installs, os-input,
+  test SUITE    Run one suite: scripts, rust, verdicts, traps, faults, python, node, mcp, clients, or the slow ways,
+                apps, cluster, browser-use, agents, models, workflows, miniwob, walk, endurance, installs, os-input,
                 semantic, kotlin, crate
   lint          Only check formatting, lints and types
-  bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
-  bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
-  yardstick     Score the verdicts on real apps, with writes lost on purpose
-  replays       Record a job on each of nine real apps, and score its replays
+  bench         List the benchmarks
+  bench NAME    Run one, such as apps, traps, faults or race, and pass it any further arguments
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
@@ -77,10 +75,11 @@ fn dispatch(args: &[&str]) -> Result {
         ["prepare", name] => suite(name)?.prepare.map_or(Ok(()), |prepare| prepare()),
         ["run", name] => (suite(name)?.run)(),
         ["lint"] => lint(),
-        ["bench"] => setup().and_then(|()| bench::all()),
-        ["bench", "apps"] => setup().and_then(|()| apps::measure_lag()),
-        ["yardstick"] => setup().and_then(|()| checks::build_command()).and_then(|()| yardstick::score_apps()),
-        ["replays"] => setup().and_then(|()| checks::build_command()).and_then(|()| yardstick::score_replays()),
+        ["bench"] | ["bench", "--help" | "-h"] => {
+            println!("{}", bench::listing());
+            Ok(())
+        }
+        ["bench", name, args @ ..] => bench::run_named(name, args),
         ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
         ["setup"] => setup(),

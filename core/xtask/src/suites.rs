@@ -24,6 +24,7 @@ pub const SUITES: &[Suite] = &[
     quick("rust", || run(with_test_home(&mut cargo("test --workspace --locked --no-fail-fast")))),
     quick("verdicts", yardstick::judge_corpus),
     quick("traps", yardstick::play_traps),
+    quick("faults", yardstick::survive_faults),
     quick("python", bindings::test_python),
     quick("node", bindings::test_node),
     quick("mcp", bindings::test_mcp_clients),

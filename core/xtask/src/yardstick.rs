@@ -1,4 +1,6 @@
-//! How true the verdicts are: on recorded observations, on trap pages, and on real apps.
+//! The suites that score verdicts: on recorded observations, on trap pages, under faults, and on real apps.
+
+use std::process::Command;
 
 use crate::browser::with_test_home;
 use crate::shell::{Profile, Result, cargo, command, run};
@@ -9,26 +11,28 @@ pub fn judge_corpus() -> Result {
 }
 
 pub fn play_traps() -> Result {
-    run_script("traps.mjs")
+    run_on_debug_build("traps.mjs")
+}
+
+pub fn survive_faults() -> Result {
+    run_on_debug_build("faults.mjs")
 }
 
 pub fn install_apps() -> Result {
-    run_script("install-apps.mjs")
+    run_on_debug_build("install-apps.mjs")
 }
 
 pub fn walk() -> Result {
-    run_script("walk.mjs")
+    run_on_debug_build("walk.mjs")
 }
 
-pub fn score_apps() -> Result {
-    run_script("apps.mjs")
-}
-
-pub fn score_replays() -> Result {
-    run_script("replays.mjs")
-}
-
-fn run_script(name: &str) -> Result {
+/// Node, on a script of `core/yardstick`.
+pub fn script(name: &str) -> Command {
     let mut node = command("node", &format!("core/yardstick/{name}"));
-    run(with_test_home(&mut node).env("SUREHAND", Profile::Debug.file("surehand")))
+    with_test_home(&mut node);
+    node
+}
+
+fn run_on_debug_build(name: &str) -> Result {
+    run(script(name).env("SUREHAND", Profile::Debug.file("surehand")))
 }
