@@ -1,19 +1,35 @@
 // Builds the package: the engine for this machine into native/, and the TypeScript into dist/.
+// `--profile NAME` chooses Cargo's profile.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+
+import { PROGRESS_SETTINGS, relayWithProgress } from './build-progress.mjs';
 
 const here = import.meta.dirname;
+const { profile } = parseArgs({ options: { profile: { type: 'string', default: 'release' } } }).values;
 
-const build = 'build --release --locked --package surehand-node --message-format json-render-diagnostics';
-const messages = execFileSync('cargo', build.split(' '), {
+const build = 'build --locked --package surehand-node --message-format json-render-diagnostics --profile';
+const cargo = spawn('cargo', [...build.split(' '), profile], {
   cwd: here,
-  encoding: 'utf8',
-  maxBuffer: Infinity,
-  stdio: ['ignore', 'pipe', 'inherit'],
+  env: { ...PROGRESS_SETTINGS, ...process.env },
+  stdio: ['ignore', 'pipe', 'pipe'],
 });
+await once(cargo, 'spawn').catch(({ message }) => {
+  console.error(`Building surehand takes Rust. Install it from https://rustup.rs, and try again. (${message})`);
+  process.exit(1);
+});
+const [messages, [status]] = await Promise.all([
+  text(cargo.stdout),
+  once(cargo, 'close'),
+  relayWithProgress(cargo.stderr),
+]);
+if (status !== 0) throw new Error('Cargo could not build surehand, for the reason given above');
 const addon = messages
   .trim()
   .split('\n')
