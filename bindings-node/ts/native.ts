@@ -1,7 +1,6 @@
 // The engine, as JSON in and JSON out.
 
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { loadAddon } from './addon';
 
 export interface Job {
   start(): Promise<string>;
@@ -42,13 +41,7 @@ interface Native {
   runCommand(itself: string[], words: string[]): number;
 }
 
-const machine = `${process.platform}-${process.arch}`;
-const addon = join(__dirname, '..', 'native', `surehand.${machine}.node`);
-if (!existsSync(addon)) {
-  throw new Error(`this copy of surehand was not built for ${machine}: install it from its git URL to build it here`);
-}
-
-export const native: Native = require(addon);
+export const native = loadAddon() as Native;
 
 /** The outcome to throw, if that is what the engine has thrown. */
 export function refusalIn(thrown: unknown): string | undefined {
