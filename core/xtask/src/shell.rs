@@ -55,7 +55,9 @@ pub fn command(program: impl AsRef<OsStr>, args: &str) -> Command {
 }
 
 pub fn cargo(args: &str) -> Command {
-    command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), args)
+    // Windows would not let Cargo replace this program while it runs.
+    let workspace = if cfg!(windows) { "--workspace --exclude xtask" } else { "--workspace" };
+    command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), &args.replace("--workspace", workspace))
 }
 
 /// Runs a command in plain view.
@@ -112,7 +114,7 @@ pub fn is_on_path(program: &str) -> bool {
     which::which(program).is_ok()
 }
 
-fn as_typed(command: &Command) -> String {
+pub fn as_typed(command: &Command) -> String {
     let program = Path::new(command.get_program()).file_name();
     program.into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
 }
