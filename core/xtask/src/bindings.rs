@@ -23,14 +23,22 @@ pub fn library(profile: Profile, name: &str) -> PathBuf {
     profile.file(&format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
 }
 
+/// This machine in Node's words, such as `linux-x64`.
+pub fn node_platform() -> String {
+    let os = OS.replace("macos", "darwin").replace("windows", "win32");
+    format!("{os}-{}", ARCH.replace("x86_64", "x64").replace("aarch64", "arm64"))
+}
+
+/// Where a Node package that was built on this machine has its addon.
+pub fn addon_in(package: &Path) -> PathBuf {
+    package.join(format!("native/surehand.{}.node", node_platform()))
+}
+
 /// Puts the built libraries where each package looks for its own.
 pub fn stage(profile: Profile) -> Result {
     let module = if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" };
     files::copy(&library(profile, "surehand_python"), &Path::new(PYTHON_SOURCE).join("surehand").join(module))?;
-    let os = OS.replace("macos", "darwin").replace("windows", "win32");
-    let arch = ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
-    let addon = format!("bindings-node/native/surehand.{os}-{arch}.node");
-    files::copy(&library(profile, "surehand_node"), Path::new(&addon))?;
+    files::copy(&library(profile, "surehand_node"), &addon_in(Path::new("bindings-node")))?;
     run(&mut node_tool("tsc", "--project bindings-node"))
 }
 

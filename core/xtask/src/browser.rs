@@ -9,6 +9,11 @@ use crate::shell::{Failure, Profile, Result, cargo, run, say};
 use crate::{places, store};
 
 pub fn ensure() -> Result {
+    ensure_with(cargo("run --package surehand-cli --"))
+}
+
+/// `surehand` is the command that fetches a browser, if the system has none to give.
+pub fn ensure_with(mut surehand: Command) -> Result {
     if let Some(chosen) = store::path_from_env(places::BROWSER_VARIABLE) {
         return check_chosen(&chosen);
     }
@@ -25,7 +30,7 @@ pub fn ensure() -> Result {
         return Ok(());
     }
     say("fetching Chrome for Testing");
-    run(&mut cargo("run --package surehand-cli -- install-browser")).map_err(|failure| {
+    run(surehand.arg("install-browser")).map_err(|failure| {
         failure.advise("install Chrome, Chromium or Edge, or set SUREHAND_BROWSER to one, and run this again")
     })
 }

@@ -1,5 +1,7 @@
 //! Installs each package outside the checkout, in every way that the docs give, and has it do a verified click.
 //!
+//! The packages of a release are made from the same builds, and get the trial that the release workflow gives them.
+//!
 //! What is tried here is the packaging, so the builds are not optimised, and share their compiled dependencies.
 
 use std::env::consts::EXE_SUFFIX;
@@ -9,11 +11,11 @@ use std::{env, fs};
 
 use tempfile::TempDir;
 
-use crate::files;
+use crate::release::{self, VERSION, archive, binary, npm, python};
 use crate::shell::{Failure, Profile, Result, all, cargo, command, run};
 use crate::tools::{in_venv, python_tool};
+use crate::{bindings, files};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 const UNOPTIMISED: [(&str, &str); 3] = [
     ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
     ("CARGO_PROFILE_RELEASE_LTO", "off"),
@@ -22,6 +24,8 @@ const UNOPTIMISED: [(&str, &str); 3] = [
 
 /// Installs into a temporary folder, which `test` then uses and removes.
 pub fn install() -> Result {
+    release::check_versions(&format!("v{VERSION}"))?;
+    release::tools::ensure_for_trial()?;
     let failed = |error| Failure::new(format!("could not make a folder for the trials: {error}"));
     let folder = TempDir::new().map_err(failed)?;
     let trials = Trials(folder.path().into());
@@ -34,19 +38,24 @@ pub fn install() -> Result {
 
     // An install from git compiles the engine, since its files are new. Those of the clone are older, so the wheel
     // and the tarball that are made from it next find the engine of this commit compiled.
-    trials.pip("pip-git", [format!("git+{repository}#subdirectory=bindings-python").into()])?;
-    let (wheels, manifest) = (trials.path("wheels"), clone.join("bindings-python/Cargo.toml"));
-    build(python_tool("maturin", "build --release --manifest-path").arg(manifest).arg("--out").arg(&wheels))?;
-    trials.pip("wheel", files::within(wheels)?)?;
+    trials.pip("pip-git", &format!("git+{repository}#subdirectory=bindings-python"))?;
+    let packages = trials.path("packages");
+    build(&mut python::wheel_builder(&clone, "release", &packages))?;
+    python::pack_source(&clone, &packages)?;
 
     trials.npm("npm-git", format!("git+{repository}").into())?;
     let package = clone.join("bindings-node");
     run(command("npm", "ci --no-audit --no-fund").current_dir(&package))?;
     build(command("npm", "pack --silent").current_dir(&package))?;
     trials.npm("tarball", package.join(format!("surehand-{VERSION}.tgz")))?;
+    npm::pack_addon(&bindings::addon_in(&package), &bindings::node_platform(), &packages)?;
+    // Stands for the other platforms of a release, whose packages npm must leave alone.
+    npm::pack_addon(Path::new("LICENSE"), "aix-ppc64", &packages)?;
+    npm::pack_main(&package, &packages)?;
 
     trials.readme_program(&repository)?;
     trials.crates(&clone)?;
+    binary::pack(&built(&format!("release/surehand{EXE_SUFFIX}")), &packages)?;
     files::write(built("folder.txt"), folder.keep().to_string_lossy().as_bytes())
 }
 
@@ -62,11 +71,10 @@ pub fn test() -> Result {
     };
     let results = [
         pip(trials.path("pip-git")),
-        pip(trials.path("wheel")),
         npm(trials.path("npm-git")),
         npm(trials.path("tarball")),
         run(&mut command(built(&format!("release/surehand-trial{EXE_SUFFIX}")), "")),
-        run(&mut command(built(&format!("release/surehand{EXE_SUFFIX}")), "--version")),
+        release::trial::try_packages(&trials.path("packages")),
     ];
     let _ = fs::remove_dir_all(trials.0);
     all(results)
@@ -78,7 +86,8 @@ fn built(name: &str) -> PathBuf {
 }
 
 fn build(command: &mut Command) -> Result {
-    run(command.env("CARGO_TARGET_DIR", built("")).envs(UNOPTIMISED))
+    // Progress is written to the terminal, where other suites are reporting.
+    run(command.env("CARGO_TARGET_DIR", built("")).env("CARGO_TERM_PROGRESS_WHEN", "never").envs(UNOPTIMISED))
 }
 
 /// The folder that has a project for each way to install.
@@ -96,13 +105,13 @@ impl Trials {
         for task in ["add --all", "-c user.name=trial -c user.email=trial@localhost commit --quiet --message Trial"] {
             run(command("git", task).env("GIT_DIR", &place).env("GIT_WORK_TREE", checkout))?;
         }
-        Ok(format!("file://{}", place.display()))
+        Ok(format!("file:///{}", place.to_string_lossy().replace('\\', "/").trim_start_matches('/')))
     }
 
-    fn pip(&self, name: &str, sources: impl IntoIterator<Item = PathBuf>) -> Result {
+    fn pip(&self, name: &str, source: &str) -> Result {
         let venv = self.path(name);
         run(python_tool("python", "-m venv").arg(&venv))?;
-        build(in_venv(&venv, "pip", "install --quiet --disable-pip-version-check").args(sources))?;
+        build(in_venv(&venv, "pip", "install --quiet --disable-pip-version-check").arg(source))?;
         files::copy(Path::new("examples/python/first_click.py"), &venv.join("first_click.py"))
     }
 
@@ -130,7 +139,7 @@ impl Trials {
     fn crates(&self, clone: &Path) -> Result {
         build(cargo("package --locked --no-verify --package surehand --package surehand-cli").current_dir(clone))?;
         for name in ["surehand", "surehand-cli"] {
-            run(command("tar", "-xmzf").arg(built(&format!("package/{name}-{VERSION}.crate"))).current_dir(&self.0))?;
+            archive::unpack(&built(&format!("package/{name}-{VERSION}.crate")), &self.0)?;
         }
         let patch = format!("--config patch.crates-io.surehand.path='../surehand-{VERSION}'");
         build(cargo(&format!("build --release {patch}")).current_dir(self.path(&format!("surehand-cli-{VERSION}"))))

@@ -13,6 +13,7 @@ mod kotlin;
 mod models;
 mod packages;
 mod platforms;
+mod release;
 mod runner;
 mod semantic;
 mod shell;
@@ -49,6 +50,7 @@ Usage: cargo xtask COMMAND
   bench NAME    Run one, such as apps, traps, faults or race, and pass it any further arguments
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
+  release STEP  Do one step of the release workflow, as docs/releasing.md describes
   setup         Only install what the tests need
 
 Each command first installs what it needs and the machine lacks.";
@@ -82,6 +84,7 @@ fn dispatch(args: &[&str]) -> Result {
         ["bench", name, args @ ..] => bench::run_named(name, args),
         ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
+        ["release", step @ ..] => release::run_step(step),
         ["setup"] => setup(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

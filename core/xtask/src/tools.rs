@@ -43,12 +43,13 @@ pub fn ensure_rust_components() -> Result {
 }
 
 pub fn ensure_node_packages() -> Result {
+    NODE_PROJECTS.map(Path::new).into_iter().try_for_each(ensure_node_project)
+}
+
+pub fn ensure_node_project(project: &Path) -> Result {
     ensure_program("Node.js 20.17 or later, with npm", Package::Node, find_npm)?;
-    for project in NODE_PROJECTS.map(Path::new) {
-        let npm_ci = || run(command("npm", "ci --no-audit --no-fund").current_dir(project));
-        install_if_changed(&project.join("package-lock.json"), &project.join("node_modules"), npm_ci)?;
-    }
-    Ok(())
+    let npm_ci = || run(command("npm", "ci --no-audit --no-fund").current_dir(project));
+    install_if_changed(&project.join("package-lock.json"), &project.join("node_modules"), npm_ci)
 }
 
 pub fn ensure_python_packages() -> Result {
