@@ -47,7 +47,7 @@ async function tryFault(name) {
     await steps.work('after');
     return null;
   } catch (error) {
-    return error.message;
+    return error.message.replace(/\s+/g, ' ').slice(0, 400);
   } finally {
     if (!canFindProcesses) await tool?.close();
     cleanUp();

@@ -1,5 +1,6 @@
 // Playwright as a library, with no assertion after an action: its claim is that the call did not throw.
 import { createRequire } from 'node:module';
+import { stripVTControlCharacters } from 'node:util';
 import { ANSWER_LIMIT_MS } from '../lib/driver.mjs';
 import { sandbox } from '../lib/sandbox.mjs';
 import { peerFile } from '../peers/install.mjs';
@@ -11,7 +12,7 @@ export const { chromium } = createRequire(import.meta.url)(peerFile('playwright-
 const claimOf = (call) =>
   call.then(
     () => ({ ok: true, text: '' }),
-    (error) => ({ ok: false, text: error.message }),
+    (error) => ({ ok: false, text: stripVTControlCharacters(error.message) }),
   );
 
 /** @param {import('../lib/driver.mjs').Action} action */

@@ -35,13 +35,14 @@ export function stepsOf(tool, site, onAnswer) {
 
   /** It may fail, but may be ok only if the page was asked for that often. */
   async function tryGoto(name, requestsNeeded = 1) {
-    const { ok } = await inTime(`goto ${name}`, tool.goto(`${site.origin}/${name}`));
-    need(!ok || site.hits(name) >= requestsNeeded, `goto ${name}: false success`);
-    return ok;
+    const claim = await inTime(`goto ${name}`, tool.goto(`${site.origin}/${name}`));
+    need(!claim.ok || site.hits(name) >= requestsNeeded, `goto ${name}: false success`);
+    return claim;
   }
   /** Gives the page's button. */
   async function open(name, limitBytes = Infinity) {
-    need(await tryGoto(name), `goto ${name}: failed`);
+    const loaded = await tryGoto(name);
+    need(loaded.ok, `goto ${name}: failed: ${loaded.text}`);
     const text = await snapshot(name);
     need(Buffer.byteLength(text) < limitBytes, `snapshot ${name}: ${Math.round(Buffer.byteLength(text) / 1000)} KB`);
     need(buttonIn(text, name), `snapshot ${name}: button not listed`);
@@ -49,20 +50,23 @@ export function stepsOf(tool, site, onAnswer) {
   }
   /** It may fail, but may be ok only if the page got the click. */
   async function tryClick(name, target) {
-    const { ok } = await inTime(`click ${name}`, tool.act({ op: 'click', target }));
-    need(!ok || (await wasRequested(`clicked-${name}`)), `click ${name}: false success`);
-    return ok;
+    const claim = await inTime(`click ${name}`, tool.act({ op: 'click', target }));
+    need(!claim.ok || (await wasRequested(`clicked-${name}`)), `click ${name}: false success`);
+    return claim;
   }
   async function clickIfSeen(name) {
     const button = buttonIn(await snapshot(name), name);
     if (button) await tryClick(name, button);
   }
-  /** The page must get the click, and the tool may say either of it. */
+  /** The page must get the click, and the tool may call it a success or a failure. */
   async function provoke(name) {
-    const ok = await tryClick(name, await open(name));
-    need(await wasRequested(`clicked-${name}`), `click ${name}: not done`);
-    return ok;
+    const claim = await tryClick(name, await open(name));
+    need(await wasRequested(`clicked-${name}`), `click ${name}: not done: ${claim.text}`);
+    return claim;
   }
-  const work = async (name) => need(await provoke(name), `click ${name}: false alarm`);
+  async function work(name) {
+    const { ok, text } = await provoke(name);
+    need(ok, `click ${name}: false alarm: ${text}`);
+  }
   return { wasRequested, tryGoto, open, tryClick, clickIfSeen, provoke, work, giveGrace: () => sleep(GRACE_MS) };
 }
