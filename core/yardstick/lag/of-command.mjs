@@ -29,7 +29,7 @@ const log = new EventLog();
 const { status } = spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, ...log.environment } });
 const actions = log.byBrowser().flatMap(actionsAmong);
 log.remove();
-if (!actions.length) throw new Error(`${name} took no action`);
+if (!actions.length) throw new Error(`${name} took no action, or tap.mjs no longer knows the call that ends one`);
 if (options.verbose)
   for (const { ms, lag } of actions) console.log(`${name}: ${ms.toFixed(0)} ms, ${describeLag(lag)}`);
 const lags = actions.map(({ lag }) => lag.ms);

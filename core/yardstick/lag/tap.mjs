@@ -29,7 +29,8 @@ fromEngine.listen((command) => {
     inputs.add(id);
     log('input sent');
   }
-  if (params?.arguments?.[0]?.value === 'finish') log('watch ended');
+  // The engine's page call at the end of an action, as core/src/browser/document.rs sends it.
+  if (params?.arguments?.[0]?.value?.method === 'finish') log('watch ended');
   toBrowser.send(command);
 });
 
