@@ -1,4 +1,4 @@
-"""The time of a call in Python, which `cargo xtask bench` sets beside that in Rust."""
+"""The time of a call in Python, which `cargo xtask bench bindings` sets beside that in Rust."""
 
 import asyncio
 import inspect

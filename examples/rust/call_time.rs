@@ -1,4 +1,4 @@
-//! The time of a call in Rust, which `cargo xtask bench` sets beside that in Python and Node.
+//! The time of a call in Rust, which `cargo xtask bench bindings` sets beside that in Python and Node.
 
 use std::time::Instant;
 

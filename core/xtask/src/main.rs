@@ -44,7 +44,7 @@ Usage: cargo xtask COMMAND
   test --all    Also run the slow suites
   test SUITE    Run one suite: scripts, rust, verdicts, traps, faults, python, node, mcp, clients, or the slow ways,
                 apps, cluster, browser-use, agents, models, workflows, miniwob, walk, endurance, installs, os-input,
-                semantic, kotlin, crate
+                semantic, kotlin, platforms, crate
   lint          Only check formatting, lints and types
   bench         List the benchmarks
   bench NAME    Run one, such as apps, traps, faults or race, and pass it any further arguments
