@@ -55,7 +55,8 @@ function choose(snapshot, random) {
   return { written, request: { ...action, target, dialog: 'dismiss', timeout_ms: DEADLINE_MS } };
 }
 
-async function step({ session: { ask }, proxy }, random) {
+/** `stretch.hasTimers` tells whether an earlier step has said that it left timers in this page. */
+async function step({ session: { ask }, proxy }, random, stretch) {
   const look = async () => (await ask({ op: 'snapshot', max_chars: 0 })).data?.text ?? '';
   await ask({ op: 'wait_for', quiet: true, timeout_ms: DEADLINE_MS });
   const before = await look();
@@ -77,7 +78,10 @@ async function step({ session: { ask }, proxy }, random) {
   // What is still running may change the page between the answer and the snapshot.
   const isFinal = !['not_done', 'unsettled'].includes(verdict) && !verify.pending && !verify.navigated_from;
   const isCut = changes.some((line) => /^. … \d+ more lines$|…$/.test(line));
-  const isCompared = isFinal && !isCut && !request.submit;
+  // Such a timer may fire between a snapshot and the action, where no answer can tell of it.
+  const isCompared = isFinal && !isCut && !request.submit && !stretch.hasTimers;
+  if (verify.navigated_from) stretch.hasTimers = false;
+  stretch.hasTimers ||= verify.pending?.some((work) => work.includes('timer'));
   const missing = isCompared ? untold(before, after, changes) : [];
   compared += Number(isCompared);
   if (missing.length) faults.push(`its changes lack ${missing.slice(0, 12).join(' ')}: ${JSON.stringify(changes)}`);
@@ -88,14 +92,16 @@ async function step({ session: { ask }, proxy }, random) {
 async function walk(rig) {
   const { name, app, running, session } = rig;
   const random = randomFrom(Number(options.seed));
+  const stretch = { hasTimers: false };
   for (let taken = 0; taken < Number(options.steps); taken++) {
     if (taken % STEPS_ON_A_PAGE === 0) {
       const context = { ...running, step: session.ask, ask: session.ask, token: newToken() };
+      stretch.hasTimers = false;
       await session.leave();
       await app.signIn?.(context);
       await app.writes[random(app.writes.length)].prepare(context);
     }
-    const faults = await step(rig, random);
+    const faults = await step(rig, random, stretch);
     for (const fault of faults) console.log(`${name}, step ${taken + 1}: ${fault}`);
     if (faults.length) failed++;
     else passed++;
