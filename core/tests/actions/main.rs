@@ -5,6 +5,8 @@ mod batches;
 mod boards;
 mod changes;
 mod choosing;
+#[cfg(target_os = "linux")]
+mod crashes;
 mod dialogs;
 mod doubts;
 mod editing;
