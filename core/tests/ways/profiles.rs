@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use surehand::ErrorCode::{InvalidConfig, InvalidRequest, NotFound, ProfileLocked, Unsupported};
+use surehand::ErrorCode::{InvalidConfig, InvalidRequest, NotFound, ProfileLocked};
 use surehand::Verdict::Verified;
 use surehand::{Config, Session};
 use tempfile::TempDir;
@@ -85,7 +85,7 @@ async fn a_person_signs_in_at_a_window_and_the_session_goes_on_without_one() {
     let form = "<form onsubmit=\"document.cookie = 'in=1'\" action=/><input type=password autofocus onfocus=\"fetch('/api/shown')\">\
         <button>Sign in</button></form><script>if (document.cookie) { document.body.innerHTML = 'Your orders'; fetch('/api/in') }</script>";
     let (url, config) = (site.page("/", form).url("/"), screen.show(config().home(home.path())));
-    refused(Session::new(config.clone()).hand_over(&url).await, Unsupported, "profile");
+    refused(Session::new(config.clone()).hand_over(&url).await, surehand::ErrorCode::Unsupported, "profile");
 
     let session = Session::new(config.profile("work"));
     let person = async |signs_in: bool, seen: usize| {

@@ -33,7 +33,8 @@ pub fn check() -> Result {
 
 fn lint_for(target: &str, stub: &Path) -> Result {
     let features = "--features surehand-cli/os-input";
-    let mut clippy = cargo(&format!("clippy --workspace --all-targets --locked {features} --target {target}"));
+    let mut clippy =
+        cargo(&format!("clippy --workspace --all-targets --keep-going --locked {features} --target {target}"));
     if !succeeds(&mut command("rustup", &format!("target add {target}"))) {
         use_standard_library_of_conda(&mut clippy, target)?;
     }
