@@ -464,6 +464,10 @@
     #hasAnswered = false;
     /** @type {Set<string>} The shapes of the messages that come unasked. */
     #routine = /* @__PURE__ */ new Set();
+    /** @type {Set<string>} The shapes of the replies to what old work sends. The action may get the like. */
+    #oldReplies = /* @__PURE__ */ new Set();
+    #oldAskedAt = -Infinity;
+    #heardAt = -Infinity;
     /** @type {Set<string>} The shapes of the heartbeats that the page sends between actions. */
     #heartbeats = /* @__PURE__ */ new Set();
     #resetAt = now();
@@ -486,7 +490,8 @@
     send(data) {
       this.#hasSent = true;
       if (!isRunning(currentCause())) {
-        if (isHeartbeat(data, Infinity) && this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
+        if (!isHeartbeat(data, Infinity)) this.#oldAskedAt = now();
+        else if (this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
         return false;
       }
       if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
@@ -519,13 +524,17 @@
     /** @param {unknown} data */
     #receive(data) {
       const [traffic, shape, delay] = [this.#traffic, shapeOf(data), now() - this.#askedAt];
+      const mayAnswerOldWork = this.#oldAskedAt > this.#heardAt || now() - this.#oldAskedAt < PROMPT_MS;
+      this.#heardAt = now();
       if (!traffic.isAsked) {
-        if (delay > ASKED_FOR_MS && this.#routine.size < SHAPES_KEPT) this.#routine.add(shape);
+        const shapes = mayAnswerOldWork ? this.#oldReplies : this.#routine;
+        if (delay > ASKED_FOR_MS && shapes.size < SHAPES_KEPT) shapes.add(shape);
         else this.#hasAnswered ||= this.#hasSent;
         return;
       }
       traffic.received++;
-      if (this.#routine.has(shape) || isHeartbeat(data, delay)) return;
+      const isOldReply = this.#oldReplies.has(shape) && (mayAnswerOldWork || delay > PROMPT_MS);
+      if (this.#routine.has(shape) || isOldReply || isHeartbeat(data, delay)) return;
       this.#hasAnswered ||= this.#hasSent;
       if (!traffic.answered) traffic.answeredAt = now();
       [traffic.answered, traffic.at] = [true, now()];

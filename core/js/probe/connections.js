@@ -9,7 +9,7 @@ const LONGEST_BINARY_TEXT = 1 << 16;
 const { text: textOfBlob } = Blob.prototype;
 const decoder = new TextDecoder();
 const LONGEST_BINARY_HEARTBEAT = 16;
-/** A message as short as a heartbeat counts as a reply only within this time. */
+/** A message that looks like a heartbeat, or like a reply to old work, counts as a reply only within this time. */
 const PROMPT_MS = 300;
 /** A message that comes later than this after the last question, and between actions, was not asked for. */
 const ASKED_FOR_MS = 2000;
@@ -70,6 +70,10 @@ export class Connection {
   #hasAnswered = false;
   /** @type {Set<string>} The shapes of the messages that come unasked. */
   #routine = new Set();
+  /** @type {Set<string>} The shapes of the replies to what old work sends. The action may get the like. */
+  #oldReplies = new Set();
+  #oldAskedAt = -Infinity;
+  #heardAt = -Infinity;
   /** @type {Set<string>} The shapes of the heartbeats that the page sends between actions. */
   #heartbeats = new Set();
   #resetAt = now();
@@ -94,7 +98,8 @@ export class Connection {
   send(data) {
     this.#hasSent = true;
     if (!isRunning(currentCause())) {
-      if (isHeartbeat(data, Infinity) && this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
+      if (!isHeartbeat(data, Infinity)) this.#oldAskedAt = now();
+      else if (this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
       return false;
     }
     // A protocol's timer for acks or pings may be started by the action's work. Nothing answers what it sends.
@@ -134,13 +139,17 @@ export class Connection {
   /** @param {unknown} data */
   #receive(data) {
     const [traffic, shape, delay] = [this.#traffic, shapeOf(data), now() - this.#askedAt];
+    const mayAnswerOldWork = this.#oldAskedAt > this.#heardAt || now() - this.#oldAskedAt < PROMPT_MS;
+    this.#heardAt = now();
     if (!traffic.isAsked) {
-      if (delay > ASKED_FOR_MS && this.#routine.size < SHAPES_KEPT) this.#routine.add(shape);
+      const shapes = mayAnswerOldWork ? this.#oldReplies : this.#routine;
+      if (delay > ASKED_FOR_MS && shapes.size < SHAPES_KEPT) shapes.add(shape);
       else this.#hasAnswered ||= this.#hasSent;
       return;
     }
     traffic.received++;
-    if (this.#routine.has(shape) || isHeartbeat(data, delay)) return;
+    const isOldReply = this.#oldReplies.has(shape) && (mayAnswerOldWork || delay > PROMPT_MS);
+    if (this.#routine.has(shape) || isOldReply || isHeartbeat(data, delay)) return;
     this.#hasAnswered ||= this.#hasSent;
     if (!traffic.answered) traffic.answeredAt = now();
     [traffic.answered, traffic.at] = [true, now()];

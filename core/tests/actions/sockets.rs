@@ -96,6 +96,24 @@ async fn a_reply_to_the_servers_own_message_is_not_the_actions() {
 }
 
 #[tokio::test]
+async fn a_reply_like_those_to_a_poll_counts_only_while_no_poll_is_open() {
+    let browser = browser().await;
+    // Nothing is learned in the first two seconds of a socket.
+    let poll = |rounds: &str| {
+        format!(
+            "<script>let round = 0;
+            setInterval(() => {{ if (++round < {rounds}) say('echo done'); if (round == 35) out.append('Polled') }}, 100)</script>"
+        )
+    };
+    for (rounds, message, verdict) in [("30", "echo done", Changed), ("Infinity", "order", Unsettled)] {
+        let button = format!("<button onclick=\"say('{message}'); this.after('Ordered')\">Order</button>");
+        browser.show(&(page(&button) + &poll(rounds))).await;
+        browser.wait_for().text("Polled").await.is(Verified);
+        browser.click("Order").timeout(SHORT).await.is(verdict);
+    }
+}
+
+#[tokio::test]
 async fn one_silent_socket_among_many_is_noticed() {
     let browser = browser().await;
     browser
