@@ -63,7 +63,7 @@ impl User {
 
     fn run(&self, line: &str) -> Ran {
         let mut command = self.0.command(line);
-        for chosen in ["XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"] {
+        for chosen in ["XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"] {
             command.env_remove(chosen);
         }
         if line.starts_with("launch") {
@@ -83,10 +83,10 @@ fn keeps(old: &str, new: &str) -> bool {
 fn init_only_adds_to_each_file_and_a_second_run_changes_nothing() {
     let user = User::with(&[&CONFIGS[..], &[(".continue/config.yaml", "name: Mine\n")]].concat());
     user.run("init").assert_refused("--yes");
-    assert_eq!(user.run("init --dry-run").output().matches("would be registered").count(), 8);
+    assert_eq!(user.run("init --dry-run").output().matches("would be registered").count(), CONFIGS.len() + 1);
     assert!(CONFIGS.iter().all(|(name, text)| user.read(name) == *text));
 
-    assert_eq!(user.run("init --yes").output().matches("registered").count(), 8);
+    assert_eq!(user.run("init --yes").output().matches("registered").count(), CONFIGS.len() + 1);
     let written = CONFIGS.map(|(name, _)| user.read(name));
     for ((name, old), new) in CONFIGS.iter().zip(&written) {
         assert!(keeps(old, new) && new.contains(PROGRAM) && new.contains("SUREHAND_HOME"), "{name}:\n{new}");
@@ -96,10 +96,10 @@ fn init_only_adds_to_each_file_and_a_second_run_changes_nothing() {
     let claude: Value = serde_json::from_str(&written[0]).unwrap();
     assert_eq!(claude["mcpServers"]["surehand"]["args"][0], "mcp");
 
-    assert_eq!(user.run("init --yes").output().matches("is up to date").count(), 8);
+    assert_eq!(user.run("init --yes").output().matches("is up to date").count(), CONFIGS.len() + 1);
     assert_eq!(CONFIGS.map(|(name, _)| user.read(name)), written);
     assert_eq!(names_in(&user.path(".cursor")).len(), 2);
-    assert_eq!(user.run("doctor").output().matches("has the server").count(), 8);
+    assert_eq!(user.run("doctor").output().matches("has the server").count(), CONFIGS.len() + 1);
 }
 
 #[test]
