@@ -448,6 +448,7 @@
       sent: 0,
       received: 0,
       answered: false,
+      hasHeard: false,
       at: 0,
       texts,
       characters: 0,
@@ -496,7 +497,7 @@
       }
       if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
       this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? "");
-      if (this.#traffic.sent++ === 0) this.#traffic.answered = false;
+      if (this.#traffic.sent++ === 0) this.#traffic.answered = this.#traffic.hasHeard = false;
       this.#ask();
       return true;
     }
@@ -533,8 +534,10 @@
         return;
       }
       traffic.received++;
-      const isOldReply = this.#oldReplies.has(shape) && (mayAnswerOldWork || delay > PROMPT_MS);
-      if (this.#routine.has(shape) || isOldReply || isHeartbeat(data, delay)) return;
+      if (this.#routine.has(shape) || isHeartbeat(data, delay)) return;
+      const isPlainlyOwn = !traffic.hasHeard && !mayAnswerOldWork && delay <= PROMPT_MS;
+      traffic.hasHeard = true;
+      if (this.#oldReplies.has(shape) && !isPlainlyOwn) return;
       this.#hasAnswered ||= this.#hasSent;
       if (!traffic.answered) traffic.answeredAt = now();
       [traffic.answered, traffic.at] = [true, now()];

@@ -53,6 +53,7 @@ function noTraffic() {
     sent: 0,
     received: 0,
     answered: false,
+    hasHeard: false,
     at: 0,
     texts,
     characters: 0,
@@ -106,7 +107,7 @@ export class Connection {
     if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
     this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? '');
     // What came before was no answer to this.
-    if (this.#traffic.sent++ === 0) this.#traffic.answered = false;
+    if (this.#traffic.sent++ === 0) this.#traffic.answered = this.#traffic.hasHeard = false;
     this.#ask();
     return true;
   }
@@ -148,8 +149,11 @@ export class Connection {
       return;
     }
     traffic.received++;
-    const isOldReply = this.#oldReplies.has(shape) && (mayAnswerOldWork || delay > PROMPT_MS);
-    if (this.#routine.has(shape) || isOldReply || isHeartbeat(data, delay)) return;
+    if (this.#routine.has(shape) || isHeartbeat(data, delay)) return;
+    // Only the first: a poll that each reply starts anew passes for the action's work from then on.
+    const isPlainlyOwn = !traffic.hasHeard && !mayAnswerOldWork && delay <= PROMPT_MS;
+    traffic.hasHeard = true;
+    if (this.#oldReplies.has(shape) && !isPlainlyOwn) return;
     this.#hasAnswered ||= this.#hasSent;
     if (!traffic.answered) traffic.answeredAt = now();
     [traffic.answered, traffic.at] = [true, now()];

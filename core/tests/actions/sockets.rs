@@ -98,18 +98,20 @@ async fn a_reply_to_the_servers_own_message_is_not_the_actions() {
 #[tokio::test]
 async fn a_reply_like_those_to_a_poll_counts_only_while_no_poll_is_open() {
     let browser = browser().await;
-    // Nothing is learned in the first two seconds of a socket.
-    let poll = |rounds: &str| {
-        format!(
-            "<script>let round = 0;
-            setInterval(() => {{ if (++round < {rounds}) say('echo done'); if (round == 35) out.append('Polled') }}, 100)</script>"
-        )
-    };
-    for (rounds, message, verdict) in [("30", "echo done", Changed), ("Infinity", "order", Unsettled)] {
+    for (polling, message, verdict) in [
+        ("setInterval(() => performance.now() < 4000 && poll(), 100)", "echo done", Changed),
+        ("setInterval(poll, 100)", "order", Unsettled),
+        ("socket.onopen = socket.onmessage = () => setTimeout(poll, 100)", "order", Unsettled),
+    ] {
+        // Nothing is learned in the first two seconds of a socket.
+        let script = format!(
+            "<script>const poll = () => say('echo done'); {polling};
+            setTimeout(() => out.append('Polled'), 5500)</script>"
+        );
         let button = format!("<button onclick=\"say('{message}'); this.after('Ordered')\">Order</button>");
-        browser.show(&(page(&button) + &poll(rounds))).await;
+        browser.show(&(page(&button) + &script)).await;
         browser.wait_for().text("Polled").await.is(Verified);
-        browser.click("Order").timeout(SHORT).await.is(verdict);
+        browser.click("Order").await.says(verdict, if verdict == Changed { "Ordered" } else { "no answer came" });
     }
 }
 
