@@ -8920,8 +8920,7 @@ ${field.getAttribute("placeholder")}
     return isSplash ? { state: "is still starting", has_more: runsApp && offersNothing(seen) } : null;
   }
   function isAtRest(quietMs, horizonMs) {
-    const willEnd = (it) => it.playState === "running" && it.effect?.getComputedTiming().endTime !== Infinity;
-    const mayMove = document.getAnimations().some(willEnd) || document.querySelector("meta[http-equiv=refresh i]") !== null;
+    const mayMove = runningAnimations().some(({ endMs }) => endMs !== Infinity) || document.querySelector("meta[http-equiv=refresh i]") !== null;
     return !mayMove && !askProbe("mayWake", { quietMs, horizonMs }) && msSinceChange() > quietMs;
   }
 

@@ -92,7 +92,7 @@ impl Task for Network {
             let exchanges = tab.journal.exchanges.all().filter(|exchange| {
                 (self.assets || matches!(exchange.resource, Resource::Document | Resource::Fetch))
                     && (!self.failed_only || exchange.has_failed())
-                    && self.url.as_ref().is_none_or(|part| secrets.without_vaulted(&exchange.url).contains(part))
+                    && secrets.url_has(&exchange.url, self.url.as_deref())
             });
             exchanges.map(|exchange| exchange.summary("")).collect()
         };

@@ -187,6 +187,11 @@ impl Secrets {
         masked_at(text, self.find_known(text.as_bytes(), Some(Source::Vault))).unwrap_or_else(|| text.to_owned())
     }
 
+    /// Whether a URL passes a caller's filter, if there is one.
+    pub fn url_has(&self, url: &str, part: Option<&str>) -> bool {
+        part.is_none_or(|part| self.without_vaulted(url).contains(part))
+    }
+
     /// Every answer is masked on its way out. This is for a text that will be cut in two before then.
     pub fn masked(&self, text: String) -> String {
         self.masked_as(&text, TextKind::Prose).unwrap_or(text)

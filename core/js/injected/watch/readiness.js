@@ -44,9 +44,8 @@ export function whyUnready(lines) {
 /** Whether it has been still for a while, and has nothing under way that is due soon.
  * @param {number} quietMs @param {number} horizonMs */
 export function isAtRest(quietMs, horizonMs) {
-  const willEnd = (/** @type {Animation} */ it) =>
-    it.playState === 'running' && it.effect?.getComputedTiming().endTime !== Infinity;
   const mayMove =
-    document.getAnimations().some(willEnd) || document.querySelector('meta[http-equiv=refresh i]') !== null;
+    runningAnimations().some(({ endMs }) => endMs !== Infinity) ||
+    document.querySelector('meta[http-equiv=refresh i]') !== null;
   return !mayMove && !askProbe('mayWake', { quietMs, horizonMs }) && msSinceChange() > quietMs;
 }

@@ -155,7 +155,10 @@ impl Key {
             windows_virtual_key_code: Some(self.virtual_code),
             unmodified_text: text.clone(),
             text,
-            commands: self.mac_command(held).filter(|_| is_down && cfg!(target_os = "macos")).map(|it| vec![it]),
+            commands: (is_down && cfg!(target_os = "macos"))
+                .then(|| self.mac_command(held))
+                .flatten()
+                .map(|it| vec![it]),
             ..DispatchKeyEventParams::new(kind)
         }
     }

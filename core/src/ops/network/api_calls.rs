@@ -128,7 +128,7 @@ impl ApiCalls {
                 && self.call.is_none_or(|number| exchange.sent_at.number() == number)
                 && self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&exchange.method))
                 && (!self.failed_only || exchange.has_failed())
-                && self.url.as_ref().is_none_or(|part| secrets.without_vaulted(&exchange.url).contains(part))
+                && secrets.url_has(&exchange.url, self.url.as_deref())
         };
         tab.with(|tab| tab.journal.exchanges.all().filter(admits).cloned().collect())
     }

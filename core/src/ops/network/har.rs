@@ -55,11 +55,7 @@ impl Task for ExportHar {
         let exchanges = tab.with(|tab| Vec::from_iter(tab.journal.exchanges.all().cloned()))?;
         let mut entries = Vec::new();
         for exchange in exchanges {
-            if self
-                .url
-                .as_ref()
-                .is_none_or(|part| context.engine.secrets().without_vaulted(&exchange.url).contains(part))
-            {
+            if context.engine.secrets().url_has(&exchange.url, self.url.as_deref()) {
                 let bodies = bodies_of(&exchange, &tab).await?;
                 entries.extend(Entries { exchange: &exchange, bodies, secrets: &context.engine.secrets() }.all());
             }
