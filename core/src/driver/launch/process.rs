@@ -62,9 +62,9 @@ impl Process {
         ))
     }
 
-    /// The `wanted` folder if the browser can write there, and otherwise one that is removed with the profile.
+    /// Where the browser saves files. With no `wanted` folder, it is one that is removed with the profile.
     pub fn downloads_dir(&self, wanted: Option<PathBuf>) -> PathBuf {
-        let wanted = wanted.filter(|folder| !self.profile.is_of_snap || snap::can_reach(folder));
+        let wanted = if self.profile.is_of_snap { wanted.and_then(snap::downloads_folder) } else { wanted };
         wanted.unwrap_or_else(|| self.profile.downloads())
     }
 

@@ -10,7 +10,12 @@ pub(super) fn shared_folder() -> Option<PathBuf> {
     Some(env::home_dir()?.join("snap/chromium/common"))
 }
 
-pub(super) fn can_reach(path: &Path) -> bool {
+/// The `wanted` folder if the snap can reach it, and otherwise one that also outlasts the session.
+pub(super) fn downloads_folder(wanted: PathBuf) -> Option<PathBuf> {
+    if can_reach(&wanted) { Some(wanted) } else { Some(shared_folder()?.join("surehand/downloads")) }
+}
+
+fn can_reach(path: &Path) -> bool {
     env::home_dir().is_some_and(|home| is_visible_in(&home, path))
 }
 

@@ -110,7 +110,8 @@ async fn a_snap_is_given_only_folders_that_it_can_reach() {
     let snap = script(scripts.path(), &format!("# As /snap/bin/chromium\nexec {:?} \"$@\"", find_browser().unwrap()));
     let (process, _transport, folder) = running(&snap).await;
     assert_eq!(folder.parent(), Some(&*home.join("snap/chromium/common")));
-    assert_eq!(process.downloads_dir(Some(home.join(".state/downloads"))), folder.join("downloads"));
+    let lasting = home.join("snap/chromium/common/surehand/downloads");
+    assert_eq!(process.downloads_dir(Some(home.join(".state/downloads"))), lasting);
     assert_eq!(process.downloads_dir(Some(home.join("state/downloads"))), home.join("state/downloads"));
 
     let profile = NamedProfile::claim(&crate::store::Home(Some(scripts.path().into())), "work", false).unwrap();
