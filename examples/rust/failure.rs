@@ -27,9 +27,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn explain(failure: &Failure) {
     let advice = match failure.verify().verdict {
         Verdict::NotDone => "No input was sent, so it is safe to try another way.",
-        Verdict::Unsettled => "It may have landed: look before repeating it.",
+        Verdict::Unsettled => "It may have taken effect: look before repeating it.",
         Verdict::NoEffect => "The input arrived, and nothing came of it.",
-        _ => "The page refused it: mend the input before trying again.",
+        _ => "The page refused it: fix the input before trying again.",
     };
     println!("{failure}\n{advice}\n");
 }

@@ -127,7 +127,7 @@ fn clients() -> Result<Vec<Finding>> {
     let finding = |client: Client| {
         let init = format!("surehand init --client {client}");
         match client.entry().map(|entry| entry.map(|entry| entry["command"].as_str().map(String::from))) {
-            Err(error) => with_remedy("client", Health::Warn, error, format!("mend that file, and then: {init}")),
+            Err(error) => with_remedy("client", Health::Warn, error, format!("fix that file, and then: {init}")),
             Ok(None) => with_remedy("client", Health::Warn, format!("{client} does not know of surehand"), init),
             Ok(Some(Some(program))) if which::which(&program).is_err() => {
                 with_remedy("client", Health::Fail, format!("{client} would start {program}, which is not there"), init)

@@ -74,11 +74,12 @@ fn parse(address: &str) -> Result<Url> {
     let is_address = address.contains(':') || whole.ends_with(&format!(":{address}"));
     match Url::parse(&whole).ok().filter(|url| is_address && ["http", "https", "ws", "wss"].contains(&url.scheme())) {
         Some(url) if url.username().is_empty() && url.password().is_none() => Ok(url),
-        Some(_) => Err(invalid("the address in attach has a login", "give it in attach_headers, as Authorization")),
-        None => Err(invalid(
-            "attach is no address",
-            "it takes http://127.0.0.1:9222, a ws or wss address, auto or extension",
-        )),
+        Some(_) => {
+            Err(invalid("the URL in attach has a username or password", "give it in attach_headers, as Authorization"))
+        }
+        None => {
+            Err(invalid("attach is not a URL", "it takes http://127.0.0.1:9222, a ws or wss URL, auto or extension"))
+        }
     }
 }
 
@@ -126,7 +127,7 @@ async fn discover(mut url: Url, headers: HeaderMap, authorities: &Authorities) -
 
 async fn open_socket(url: &Url, headers: HeaderMap, authorities: &Authorities, limit: Duration) -> Result<Transport> {
     let host = host_of(url);
-    let mut request = url.as_str().into_client_request().map_err(|_| invalid("attach is no address", HOW_TO_OPEN))?;
+    let mut request = url.as_str().into_client_request().map_err(|_| invalid("attach is not a URL", HOW_TO_OPEN))?;
     request.headers_mut().extend(headers);
     let tls = Connector::Rustls(Arc::new(http::tls(authorities)?));
     match timeout(limit, connect_async_tls_with_config(request, Some(socket::config()), true, Some(tls))).await {
@@ -147,10 +148,8 @@ fn host_of(url: &Url) -> String {
 
 fn refused(host: &str, status: u16) -> Error {
     let hint = match status {
-        401 | 403 => "check the key in the address or in attach_headers; the user's own browser needs their consent",
-        404 => {
-            "a browser's ws address changes with each start; one that asks for consent has no HTTP address, so use auto"
-        }
+        401 | 403 => "check the key in the URL or in attach_headers; the user's own browser needs their consent",
+        404 => "a browser's ws URL changes with each start; one that asks for consent has no HTTP URL, so use auto",
         _ => "a browser answers only under an IP address or localhost",
     };
     Error::new(ErrorCode::LaunchFailed, format!("{host} has refused with HTTP {status}")).with_hint(hint)

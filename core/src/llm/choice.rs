@@ -181,7 +181,7 @@ impl Service {
         match origin {
             Some(origin) if self.key.is_none() || origin.starts_with("https:") || is_loopback(&origin) => Ok(origin),
             Some(origin) => Err(no_model(format!("a key would go to {origin} in the clear")).with_hint("use https")),
-            None => Err(no_model("a model's base address must be http or https, with no login and no query")
+            None => Err(no_model("a model's base URL must be http or https, with no login and no query")
                 .with_hint("write it as http://localhost:8000/v1")),
         }
     }

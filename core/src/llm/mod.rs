@@ -145,13 +145,13 @@ impl Model {
         let (code, retry, message) = match fault {
             SendError::Status { code, retry, message } => (code, retry, message),
             SendError::NoAnswer(why) => return Error { code: ErrorCode::Unreachable, ..self.failure(why) },
-            SendError::NotUnderstood(why) => return self.failure(why).with_hint("a base address mostly ends in /v1"),
+            SendError::NotUnderstood(why) => return self.failure(why).with_hint("a base URL usually ends in /v1"),
         };
         let error = self.failure(format!("answered HTTP {code}: {}", quote(&message)));
         match code {
             401 | 403 => Error { code: ErrorCode::NoModel, ..error }.with_hint("check its key"),
             300..=399 | 404 | 405 => Error { code: ErrorCode::NoModel, ..error }
-                .with_hint("check its name, and its base address, which mostly ends in /v1"),
+                .with_hint("check its name, and its base URL, which usually ends in /v1"),
             429 if retry == Retry::Never => error.with_hint("check the account's quota and billing"),
             429 => Error { code: ErrorCode::RateLimited, retry_after_ms: retry.delay().map(millis), ..error },
             408 | 500.. => Error { code: ErrorCode::Unreachable, retry_after_ms: retry.delay().map(millis), ..error },

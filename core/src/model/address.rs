@@ -110,7 +110,7 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
         Error::invalid(format!("{} {why}", quote(text))).with_hint("give a URL such as https://example.com/")
     };
     match Url::parse(&with_scheme(text)) {
-        Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
+        Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a full URL".into())),
         Ok(url) if ["http", "https", "file", "about", "data", "chrome", "javascript"].contains(&url.scheme()) => {
             Ok(url)
         }

@@ -34,9 +34,9 @@ impl Route {
             () if pattern.len() > LONGEST_PATTERN => {
                 Err(Error::new(ErrorCode::LimitExceeded, "the url is longer than 2,000 bytes"))
             }
-            () if pattern.trim().is_empty() => invalid("the url is empty", "`*` matches every address"),
+            () if pattern.trim().is_empty() => invalid("the url is empty", "`*` matches every URL"),
             () if pattern.contains('*') && !is_anchored => {
-                invalid("a url with `*` must match the whole address", "begin it with `*`, `/` or the scheme")
+                invalid("a url with `*` must match the whole URL", "begin it with `*`, `/` or the scheme")
             }
             () if pattern.contains('*') && pattern.contains('{') => {
                 invalid("a url has no alternatives in braces", "make a route for each")

@@ -47,7 +47,7 @@ impl Action for Goto {
         }
         let input = if stays { Input::None } else { Input::Departure };
         match navigate(act, Destination::Url(url.as_str()), input).await? {
-            Postcondition::None if stays => Ok(Postcondition::Holds(format!("the address is {url}"))),
+            Postcondition::None if stays => Ok(Postcondition::Holds(format!("the URL is {url}"))),
             claim => Ok(claim),
         }
     }

@@ -33,7 +33,7 @@ impl Task for TakeTab {
                 return refusal("this browser has no tabs of the user's", "tabs lists all");
             }
             _ if rules.guards_network() => {
-                return refusal("a page that is running cannot be guarded", "goto its address");
+                return refusal("a page that is running cannot be guarded", "goto its URL");
             }
             ConnectionMode::Attached { .. } => {}
         }
@@ -50,7 +50,7 @@ impl Task for TakeTab {
                     format!("{count} of the user's tabs have that: {}", names.join(", ")),
                 ),
             }
-            .with_hint("give a part of the address or title that just one has"));
+            .with_hint("give a part of the URL or title that just one has"));
         };
         let tab = browser.take_tab(context.caller.owner, &found.target_id).await?;
         tab.activate().await?;

@@ -60,7 +60,7 @@ impl Rules {
         };
         let is_scheme = |scheme: &str| GUARDED_SCHEMES.contains(&scheme);
         check("allow_schemes", &policy.allow_schemes, is_scheme, "it takes file, chrome and javascript")?;
-        let hint = "write a whole address or a path from its `/`, with no query";
+        let hint = "write a full URL or a path from its `/`, with no query";
         check("read_only_allow", &policy.read_only_allow, writes::is_pattern, hint)?;
         check("risky_words", &policy.risky_words, |word| word.contains(char::is_alphanumeric), "it takes words")?;
         if [policy.actions_per_minute, policy.tab_actions_per_minute].contains(&Some(0)) {
@@ -117,7 +117,7 @@ impl Rules {
         };
         let is_allowed = self.policy.allow_schemes.iter().flatten().any(|allowed| allowed == scheme);
         if GUARDED_SCHEMES.contains(&scheme) && !is_allowed {
-            return Err(denied(format!("the policy allows no {scheme}: address"), "allow_schemes"));
+            return Err(denied(format!("the policy allows no {scheme}: URL"), "allow_schemes"));
         }
         if is_loopback(url) && self.view_port.get().is_some_and(|port| url.port() == Some(*port)) {
             return Err(Error::new(ErrorCode::Denied, "that is the live view, which only a person may open"));

@@ -93,6 +93,6 @@ fn in_utf16(text: &str, places: Vec<Range<usize>>) -> Vec<[usize; 2]> {
 }
 
 fn unmasked_secret() -> Error {
-    Error::new(ErrorCode::Denied, "the page shows a secret that could not be kept out of the picture")
+    Error::new(ErrorCode::Denied, "the page shows a secret that could not be kept out of the screenshot")
         .with_hint("try again, or take a snapshot")
 }

@@ -48,7 +48,7 @@ pub(crate) fn service_at<'a>(config: &'a Config, url: &str) -> Option<(&'a Strin
 pub(crate) fn address(service: &Service, path: &str) -> Result<Url> {
     let is_private = |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url.as_str()));
     let base = Url::parse(&service.url).ok().filter(is_private).ok_or_else(|| {
-        Error::new(ErrorCode::InvalidConfig, "the service's url is no https address, so its key could be overheard")
+        Error::new(ErrorCode::InvalidConfig, "the service's url is not https, so its key would be sent unencrypted")
     })?;
     let (root, path) = (format!("{}/", base.path().trim_end_matches('/')), path.trim());
     let is_whole = ["http://", "https://", &root].iter().any(|start| path.starts_with(start));

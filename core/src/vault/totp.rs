@@ -34,7 +34,7 @@ impl Seed {
         }
         let address = text.trim().split_once("://").map_or("", |(_, rest)| rest);
         if !address.get(..4).is_some_and(|kind| kind.eq_ignore_ascii_case("totp")) {
-            return Err(malformed("its address is not for time-based codes"));
+            return Err(malformed("its URL is not for time-based codes"));
         }
         let query = address.split_once('?').map_or("", |(_, query)| query);
         let field = |wanted: &str| {
@@ -56,7 +56,7 @@ impl Seed {
         };
         let builder = Builder::new().with_algorithm(algorithm).with_digits(number("digits", 6, 6, 8)?);
         let builder = builder.with_step_duration(number("period", 30, 1, u8::MAX)?.into());
-        Self::new(&field("secret").ok_or_else(|| malformed("its address has no secret"))?, builder)
+        Self::new(&field("secret").ok_or_else(|| malformed("its URL has no secret"))?, builder)
     }
 
     fn new(text: &str, builder: Builder) -> Result<Self> {
@@ -100,7 +100,7 @@ impl Seed {
 
 fn malformed(why: &str) -> Error {
     Error::invalid(format!("the TOTP seed is malformed: {why}"))
-        .with_hint("give the key that the site shows beside its QR code, or the otpauth://totp/ address")
+        .with_hint("give the key that the site shows beside its QR code, or the otpauth://totp/ URL")
 }
 
 #[cfg(test)]

@@ -308,7 +308,7 @@ impl SideEffect {
 impl fmt::Display for SideEffect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Address(url) => write!(formatter, "the address became {url}"),
+            Self::Address(url) => write!(formatter, "the URL became {url}"),
             Self::Copied => formatter.write_str("text was copied to the clipboard"),
             Self::Printed => formatter.write_str("the page asked for the print dialog"),
             Self::Theme => formatter.write_str("the page changed colour"),

@@ -94,7 +94,7 @@ async fn a_caught_step_that_may_have_landed_is_still_told() {
     let outcome = browser.run_script("await session.click('Hang', { timeoutMs: 1500 }).catch(() => {})").await;
     assert_eq!(
         (verdicts(&outcome), outcome.verify.pending.clone()),
-        (vec!["unsettled"], vec!["step 1 may have landed".into()])
+        (vec!["unsettled"], vec!["step 1 may have taken effect".into()])
     );
 }
 

@@ -68,7 +68,7 @@ async fn where_the_procedure_stops_the_model_goes_on() {
     stage.site.page("/", &FORM.replace(">Save<", ">Store<"));
     stage.session.on_approval(async |_| true);
     stage.run(json!({})).await.succeeds();
-    assert!(stage.model.asked_as("planner")[1].text().contains("it has not landed"));
+    assert!(stage.model.asked_as("planner")[1].text().contains("it has not taken effect"));
     assert_eq!(stage.site.count("POST /api/save"), 2);
 }
 

@@ -128,7 +128,7 @@ async fn a_bad_route_is_refused_and_not_made() {
     refused(mock().body("a").json(1).await, InvalidRequest, "both");
     refused(mock().times(0).await, InvalidRequest, "times");
     refused(mock().body("a".repeat(9 << 20)).await, LimitExceeded, "8 MiB");
-    for (url, words) in [(" ", "empty"), ("example.com/*", "whole address"), ("*.{png,jpg}", "braces")] {
+    for (url, words) in [(" ", "empty"), ("example.com/*", "whole URL"), ("*.{png,jpg}", "braces")] {
         refused(browser.block_requests(url).await, InvalidRequest, words);
     }
     refused(browser.clear_routes().url("/api").await, NotFound, "there are none");

@@ -89,12 +89,12 @@ fn text(value: &Value) -> Result<String> {
 
 fn address(url: String) -> Result<String> {
     let is_page = url.starts_with("http://") || url.starts_with("https://");
-    if is_page { Ok(url) } else { Err(invalid("an address must be http or https")) }
+    if is_page { Ok(url) } else { Err(invalid("a URL must be http or https")) }
 }
 
 fn url_part(part: String) -> Result<String> {
     let encode = |byte: u8| if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) { char::from(byte).into() } else { format!("%{byte:02X}") };
-    if part == "." || part == ".." { Err(invalid("that cannot be a part of an address")) } else { Ok(part.bytes().map(encode).collect()) }
+    if part == "." || part == ".." { Err(invalid("that cannot be a part of a URL")) } else { Ok(part.bytes().map(encode).collect()) }
 }
 
 #[tokio::main]

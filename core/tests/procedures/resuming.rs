@@ -52,7 +52,7 @@ async fn a_step_that_landed_with_other_words_is_not_repeated() {
     assert_eq!((&*stop.step, stop.may_have_landed), ("2", true));
     let again = stop_of(desk.resume(&stop.handle).step(json!({ "target": "Add" })).await);
     assert!(again.may_have_landed && again.reason.contains("is not repeated"), "{again:?}");
-    desk.resume(&stop.handle).await.says(Changed, "step 2 landed, but not with the expected effect");
+    desk.resume(&stop.handle).await.says(Changed, "step 2 took effect, but not as expected");
     assert_eq!(desk.writes(), ["add?who=Ada&job=Clerk", "add?who=Eve&job=Clerk"]);
 }
 
@@ -71,7 +71,7 @@ async fn a_run_that_is_cut_off_in_a_step_does_not_guess_whether_that_landed() {
     refused(later.resume(&handle).await, Denied, "going on elsewhere");
     drop(running);
     let stop = stop_of(later.resume(&handle).await);
-    assert!(stop.step == "2" && stop.may_have_landed && stop.reason.contains("may have landed"), "{stop:?}");
+    assert!(stop.step == "2" && stop.may_have_landed && stop.reason.contains("may have taken effect"), "{stop:?}");
     later.resume(&handle).skip(true).await.says(Observed, "step 2 was skipped");
     assert_eq!(desk.writes().len(), 1);
 }

@@ -88,8 +88,8 @@ async fn a_key_goes_in_a_header_and_is_never_told() {
         (at(&site.url("/api")), LaunchFailed, "is no browser"),
         (at(&users.address.replace("browser/", "browser/0")), LaunchFailed, "changes with each start"),
         (with_key(at("ws://browser.test")), InvalidConfig, "unencrypted"),
-        (at("ws://ada:s3cret@127.0.0.1"), InvalidConfig, "has a login"),
-        (at("chrome"), InvalidConfig, "is no address"),
+        (at("ws://ada:s3cret@127.0.0.1"), InvalidConfig, "has a username"),
+        (at("chrome"), InvalidConfig, "is not a URL"),
         (users.reached_by(config()).profile("work"), Unsupported, "its own profile"),
         (users.reached_by(config()).permissions(["camera"]), Unsupported, "user's own tabs"),
     ] {

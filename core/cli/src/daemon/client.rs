@@ -166,7 +166,7 @@ impl Sessions {
         } else {
             return Ok(connection);
         };
-        Err(format!("the session {name} {problem} mends that, and closes its tabs").into())
+        Err(format!("the session {name} {problem} fixes that, and closes its tabs").into())
     }
 
     async fn spawn(&self, purpose: &Purpose<'_>) -> Result<(Connection, Greeting)> {

@@ -29,7 +29,7 @@ pub(super) async fn serve(port: u16, toolset: Arc<Toolset>, options: &SessionOpt
     let service = StreamableHttpService::new(server, Arc::new(sessions), config);
     let app = axum::Router::new().nest_service("/mcp", service);
     listener.announce("/mcp")?;
-    eprintln!("Clients of the revision 2026-07-28 share tabs unless each has its own address, such as /mcp/research.");
+    eprintln!("Clients of the revision 2026-07-28 share tabs unless each has its own URL, such as /mcp/research.");
     tokio::select! {
         served = listener.serve(app) => served,
         stopped = stop_signal() => Ok(stopped?),

@@ -25,7 +25,7 @@ use crate::outcomes::unsettled;
 
 const INSTRUCTIONS: &str = "surehand drives a real browser. Look with snapshot or find, act by ref (e12), and read the \
     verdict that begins each result: it says what changed, so no new snapshot is needed. verified and changed worked. \
-    failed and no_effect did not, and not_done sent nothing. unsettled may have landed: wait_for or look for its \
+    failed and no_effect did not, and not_done sent nothing. unsettled may have worked: wait_for or look for its \
     result before you repeat it. To read or change several records, write one script: it can loop, and decide by what it reads. \
     Give an action `expect` (text that shows, what is gone, or part of the url) to have its result proved; it also \
     takes `texts`, a regex `pattern` and a field's `value` {target, text}. Every tool also \

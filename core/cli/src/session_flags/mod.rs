@@ -65,7 +65,7 @@ pub(crate) struct SessionFlags {
     #[arg(long, value_name = "NAME", conflicts_with = "attach")]
     profile: Option<String>,
     /// Use a running browser: its CDP URL, auto for your own, or extension
-    #[arg(long, value_name = "ADDRESS")]
+    #[arg(long, value_name = "URL")]
     attach: Option<String>,
     /// A header for that URL, as "Name: value" or "Name=VARIABLE"; may be repeated
     #[arg(long, value_name = "HEADER")]

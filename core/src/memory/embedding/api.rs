@@ -36,7 +36,7 @@ impl Api {
             origin_of(base).is_some_and(|it| it.starts_with("https:") || key.is_none() || is_loopback(base));
         if !is_valid_url {
             let message =
-                "embeddings_base_url must be an http or https address, and https if a key goes to another machine";
+                "embeddings_base_url must be an http or https URL, and https if a key goes to another machine";
             return Err(Error::new(ErrorCode::InvalidConfig, message));
         }
         let url = format!("{}/embeddings", base.trim().trim_end_matches('/').trim_end_matches("/embeddings"));

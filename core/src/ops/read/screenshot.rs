@@ -97,7 +97,7 @@ impl Task for Screenshot {
             set_scrollbars(&main, true).await?;
         }
         let bytes = STANDARD.decode(picture).ok().filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
-            Error::new(ErrorCode::LimitExceeded, "the browser could not draw so large a picture")
+            Error::new(ErrorCode::LimitExceeded, "the browser could not take so large a screenshot")
                 .with_hint("give a smaller scale, or a target")
         })?;
         let Shot { area, scale, .. } = shot;
@@ -149,7 +149,7 @@ impl Screenshot {
             subject = format!("the first 16,384 pixels of {subject}");
         }
         let (format, quality) = (self.format.unwrap_or(ImageFormat::Png), self.quality.unwrap_or(DEFAULT_QUALITY));
-        Ok((Shot { main, layout, area, scale, format, quality }, format!("the picture shows {subject}")))
+        Ok((Shot { main, layout, area, scale, format, quality }, format!("the screenshot shows {subject}")))
     }
 }
 

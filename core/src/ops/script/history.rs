@@ -66,7 +66,7 @@ impl History {
         };
         let is_open = |step: &Verify| step.verdict == Verdict::Unsettled && !step.awaits_answer();
         let doubts = self.failures.iter().filter(|(_, (_, step))| is_open(&step.verify));
-        outcome.verify.pending.extend(doubts.map(|(number, _)| format!("step {number} may have landed")));
+        outcome.verify.pending.extend(doubts.map(|(number, _)| format!("step {number} may have taken effect")));
         (outcome, self.failed_steps())
     }
 

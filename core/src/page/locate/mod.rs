@@ -234,7 +234,7 @@ impl Locator<'_> {
     fn ref_meant(self, query: &Query) -> Result<Option<u64>> {
         match query.selector {
             Selector::Mark(number) if !self.refs.is_marked(number) => {
-                Err(Error::invalid(format!("no picture of this session has the mark {number}"))
+                Err(Error::invalid(format!("no screenshot of this session has the mark {number}"))
                     .with_hint("marks come from screenshot with marks"))
             }
             Selector::Ref(number) | Selector::Mark(number) => Ok(Some(number)),

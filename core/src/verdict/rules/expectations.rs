@@ -74,7 +74,7 @@ pub(crate) fn describe(Expectation { kind, wanted, met, .. }: &Expectation) -> S
         "text" => format!("{} {}", quote(wanted), either("shows", "does not show")),
         "pattern" => format!("{} {}", either("a line matches", "no line matches"), quote(wanted)),
         "gone" => format!("{wanted} {}", either("is gone", "is still there")),
-        "url" => format!("the address {} {}", either("matches", "does not match"), quote(wanted)),
+        "url" => format!("the URL {} {}", either("matches", "does not match"), quote(wanted)),
         "visible" => format!("{wanted} {}", either("is visible", "is not visible")),
         "request" => format!("{} request {wanted} was made", either("the", "no")),
         "download" => format!("{} file with {} in its name was downloaded", either("a", "no"), quote(wanted)),

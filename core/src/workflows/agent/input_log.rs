@@ -134,7 +134,7 @@ impl InputLog {
     pub fn objection_to(&self, request: &Value, op: OperationInfo) -> Option<&'static str> {
         let is_same = |last: &Value| ["op", "target", "keys", "submit"].iter().all(|it| last[it] == request[it]);
         if self.unsettled.as_ref().is_some_and(|(last, is_read)| !is_read && is_same(last)) {
-            return Some("it may have landed already, so read the page first");
+            return Some("it may have taken effect already, so read the page first");
         }
         (self.is_closed && is_input(op))
             .then_some("the procedure may have done the job, so only look, and then finish or give up")

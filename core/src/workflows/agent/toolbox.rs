@@ -131,7 +131,7 @@ fn own_tools(wants_value: bool) -> [Value; 4] {
     let fact = json!({
         "text": described("Words that the page shows."),
         "gone": described("Words that it no longer shows."),
-        "url": described("A part of its address."),
+        "url": described("A part of its URL."),
         "target": described("A field, with value or checked."),
         "value": string(),
         "checked": { "type": "boolean" },

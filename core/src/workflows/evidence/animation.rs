@@ -37,7 +37,7 @@ pub(super) fn gif_of(trace: &Trace) -> Result<(Vec<u8>, usize)> {
     }
     drop(encoder);
     match frames {
-        0 => Err(Error::new(ErrorCode::NotFound, format!("the trace {} has no picture", trace.name))
+        0 => Err(Error::new(ErrorCode::NotFound, format!("the trace {} has no screenshot", trace.name))
             .with_hint("name a trace that has actions; trace_list has the names")),
         _ => Ok((bytes, frames)),
     }

@@ -232,7 +232,7 @@ impl Task for Gif {
             store::create(&path, &bytes).map(|()| (SavedFile { path, size: bytes.len() as u64 }, frames))
         };
         let (file, frames) = unblock(make).await?;
-        verified(file, format!("{shown} shows {frames} of the trace's {}", count(pictures, "picture")))
+        verified(file, format!("{shown} shows {frames} of the trace's {}", count(pictures, "screenshot")))
     }
 
     #[cfg(not(feature = "gif"))]

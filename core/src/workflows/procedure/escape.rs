@@ -30,9 +30,9 @@ impl Escape {
         let is_dot_segment = matches!(text, "" | "." | "..");
         match self {
             Self::Plain => Ok(text.into()),
-            Self::Address => origin_of(text).map(|_| text.into()).ok_or("an http or https address"),
+            Self::Address => origin_of(text).map(|_| text.into()).ok_or("an http or https URL"),
             // A browser resolves `.` and `..` even if they are percent-encoded.
-            Self::UrlPart if is_dot_segment && !text.is_empty() => Err("a part of an address"),
+            Self::UrlPart if is_dot_segment && !text.is_empty() => Err("a part of a URL"),
             Self::UrlPart => Ok(utf8_percent_encode(text, RESERVED).to_string()),
             Self::Css => {
                 let escape =

@@ -69,7 +69,7 @@ impl Input {
             InputType::Number => (read().filter(Value::is_number), "a number"),
             InputType::Boolean => (value.as_bool().or_else(flag).map(Into::into), "true or false"),
             InputType::List => (read().filter(Value::is_array), "a list, as in [\"a\", \"b\"]"),
-            InputType::Url => (text.and_then(web_address).map(Into::into), "an http or https address"),
+            InputType::Url => (text.and_then(web_address).map(Into::into), "an http or https URL"),
             InputType::Secret => {
                 (text.and_then(|name| SecretName::new(name).ok()).map(|it| it.as_str().into()), "a secret's name")
             }

@@ -96,7 +96,7 @@ impl Compact for Replayed {
             let outputs = self.outputs.iter().map(|(name, value)| format!("\n  {name} = {value}"));
             return format!("  status: {}{}", self.health.status, outputs.collect::<String>());
         };
-        let state = if *may_have_landed { "it may have landed" } else { "it has not landed" };
+        let state = if *may_have_landed { "it may have taken effect" } else { "it has not taken effect" };
         let request = request.as_ref().map(|request| format!(": {request}")).unwrap_or_default();
         format!("  step, at line {line}{request} ({state})\n  handle for resume: {handle}\n{snapshot}")
     }

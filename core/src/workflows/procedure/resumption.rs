@@ -48,14 +48,16 @@ impl Resumption {
         match self.state {
             _ if self.state == StepState::Repeatable || is_other => Ok(Retry::Run(request, op)),
             StepState::Doubtful if !only_checks => Ok(Retry::Run(request, op)),
-            _ if !only_checks => Err(Error::invalid(format!("step {step} has landed, and is not repeated"))
+            _ if !only_checks => Err(Error::invalid(format!("step {step} has taken effect, and is not repeated"))
                 .with_hint("resume without `step`, or with only `expect` in it")),
             _ if shows_expected(&request["expect"], context).await => Ok(Retry::Landed(None)),
             StepState::Landed if patch.is_none() => {
-                Ok(Retry::Landed(Some(format!("step {step} landed, but not with the expected effect"))))
+                Ok(Retry::Landed(Some(format!("step {step} took effect, but not as expected"))))
             }
-            _ => Err(Error::invalid(format!("step {step} may have landed, and the page does not show that it has"))
-                .with_hint("look, and resume with `skip` if it has; if it has not, with `step` set to its target")),
+            _ => Err(Error::invalid(format!(
+                "step {step} may have taken effect, and the page does not show that it has"
+            ))
+            .with_hint("look, and resume with `skip` if it has; if it has not, with `step` set to its target")),
         }
     }
 }

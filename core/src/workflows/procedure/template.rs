@@ -187,7 +187,7 @@ fn escape_for(binding: &Binding, field: &str, wanted: &Kind, is_first: bool) -> 
             return Err(format!("{binding} is {}, and `{field}` takes a text", kind.name()));
         }
         (_, Kind::Url, Kind::Url | Kind::Any) if is_first => Escape::Address,
-        (_, Kind::Url, _) if is_first => return Err(format!("{binding} begins an address, so it needs the type url")),
+        (_, Kind::Url, _) if is_first => return Err(format!("{binding} begins a URL, so it needs the type url")),
         (_, Kind::Path, Kind::Path) | ("keys", _, Kind::Words(_)) => Escape::Plain,
         (_, Kind::Path, _) => Escape::FileName,
         (_, Kind::Url, _) | ("path", ..) => Escape::UrlPart,

@@ -8,8 +8,8 @@ pub(super) const PREFIX: &str = "browser_";
 
 /// Each has its name, what it does, and its parameters.
 const FUNCTIONS: &[(&str, &str, &[&str])] = &[
-    ("navigate", "Loads an address, or goes `back`, `forward` or `reload`.", &["url", "tab_id"]),
-    ("screenshot", "Shows what is in view. All coordinates are pixels of this picture.", &["tab_id"]),
+    ("navigate", "Loads a URL, or goes `back`, `forward` or `reload`.", &["url", "tab_id"]),
+    ("screenshot", "Shows what is in view. All coordinates are pixels of this screenshot.", &["tab_id"]),
     ("zoom", "Enlarges a region of the screenshot: left, top, right, bottom.", &["region", "tab_id"]),
     ("read_page", "Lists the page's elements, with refs such as e12.", &["filter", "tab_id"]),
     ("read_page_scoped", "Lists what is inside the ref `root`, to any depth.", &["root", "depth", "filter", "tab_id"]),
