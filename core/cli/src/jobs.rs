@@ -41,7 +41,7 @@ pub(crate) async fn call(mut request: Value, arguments: &ArgMatches, sessions: &
     let name = request["op"].as_str().unwrap_or_default().to_owned();
     match (&sessions.chosen, name == Run::NAME) {
         (Some(_), _) if flags != SessionFlags::default() => {
-            Err("a named session has its options from `surehand start`".into())
+            Err("a named session has its options from `surehand start`: give these flags there".into())
         }
         (Some(_), true) => sessions.follow(request).await,
         (Some(_), false) => with_timer(&name, sessions.call(request)).await,

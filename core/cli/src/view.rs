@@ -25,7 +25,7 @@ impl Flags {
         let urls = match url_of_daemons(&sessions).await? {
             Some(url) => vec![url],
             None if sessions.chosen.is_some() => {
-                return Err(format!("the session {} is not running", sessions.name()).into());
+                return Err(format!("the session {} is not running: `surehand start` opens it", sessions.name()).into());
             }
             None => view_urls()?,
         };

@@ -43,7 +43,8 @@ impl Settings {
             return Err(Error::new(
                 ErrorCode::Unsupported,
                 "a permission or a position would hold for the user's own tabs too",
-            ));
+            )
+            .with_hint("use a session without attach"));
         }
         environment.color_scheme = wanted.color_scheme.or(environment.color_scheme);
         if let Some(tag) = &wanted.locale {

@@ -138,7 +138,8 @@ async fn open_socket(url: &Url, headers: HeaderMap, authorities: &Authorities, l
         Err(_) => Err(Error::new(
             ErrorCode::LaunchFailed,
             format!("{host} has not let surehand in after {} s", limit.as_secs()),
-        )),
+        )
+        .with_hint("check that the browser is running; if it asks for consent, allow the connection")),
     }
 }
 

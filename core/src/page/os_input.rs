@@ -98,7 +98,8 @@ impl OsInput {
                 return Err(Error::new(
                     ErrorCode::Covered,
                     "another window is over that point, or it is off the screen",
-                ));
+                )
+                .with_hint("move the browser's window to the front, and fully onto the screen"));
             }
         }
         Ok(())

@@ -103,7 +103,10 @@ impl BrowserSupervisor {
         }
         let link = self.launcher.link(flags).await?;
         let browser = Browser::connect(link, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
-        let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
+        let unready = |_| {
+            Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time")
+                .with_hint("try again, or run `surehand doctor`")
+        };
         timeout(OPTIONS_LIMIT, self.apply_options(&browser)).await.map_err(unready)??;
         Ok(browser)
     }

@@ -49,6 +49,7 @@ pub(crate) fn address(service: &Service, path: &str) -> Result<Url> {
     let is_private = |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url.as_str()));
     let base = Url::parse(&service.url).ok().filter(is_private).ok_or_else(|| {
         Error::new(ErrorCode::InvalidConfig, "the service's url is not https, so its key would be sent unencrypted")
+            .with_hint("use https; http works only on localhost")
     })?;
     let (root, path) = (format!("{}/", base.path().trim_end_matches('/')), path.trim());
     let is_whole = ["http://", "https://", &root].iter().any(|start| path.starts_with(start));
@@ -57,6 +58,7 @@ pub(crate) fn address(service: &Service, path: &str) -> Result<Url> {
         |url: &Url| url.origin() == base.origin() && url.username().is_empty() && url.path().starts_with(&root);
     url.ok().filter(is_within).ok_or_else(|| {
         Error::new(ErrorCode::Denied, format!("{} leads out of {base}, where alone the key may go", quote(path)))
+            .with_hint("give a path under that URL")
     })
 }
 

@@ -61,7 +61,8 @@ pub(super) fn origins_of(source: &SecretSource) -> Result<Vec<String>> {
         named_origin(text).ok_or_else(|| Error::invalid(format!("{} is no origin", quote(text))).with_hint(hint))
     };
     match source.origins.is_empty() {
-        true => Err(Error::invalid("a secret needs an origin that may be given it")),
+        true => Err(Error::invalid("a secret needs an origin that may be given it")
+            .with_hint("add one to `origins`, such as https://example.com")),
         false => source.origins.iter().map(origin).collect(),
     }
 }

@@ -48,7 +48,9 @@ impl Entry {
     /// Keeps the flags and variables that the user added to an earlier entry.
     fn merged_with(&self, earlier: &Value) -> Result<Self> {
         if earlier["command"].is_null() && earlier.as_object().is_some_and(|fields| !fields.is_empty()) {
-            return Err(format!("it has a server {NAME} that no command starts").into());
+            return Err(
+                format!("it has a server {NAME} that no command starts: remove that entry, and try again").into()
+            );
         }
         let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())?.unwrap_or_default();
         let Some(program) = earlier["command"].as_str() else { return Ok(self.clone()) };

@@ -116,7 +116,9 @@ impl Sessions {
         let (mut input, mut output) = (io::stdin(), io::stdout());
         tokio::select! {
             _ = io::copy(&mut input, &mut daemon.writer) => Ok(()),
-            _ = io::copy(&mut daemon.reader, &mut output) => Err("the shared session has ended".into()),
+            _ = io::copy(&mut daemon.reader, &mut output) => {
+                Err("the shared session has ended: restart this MCP server to open a new one".into())
+            }
         }
     }
 
@@ -193,7 +195,7 @@ impl Sessions {
                 Purpose::Call(_) => self.run_daemon(&SessionOptions::default(), None)?,
             }
         }
-        Err(format!("the session {name} ends as soon as it has started").into())
+        Err(format!("the session {name} ends as soon as it has started: run `surehand doctor`").into())
     }
 
     /// Returns once it listens.

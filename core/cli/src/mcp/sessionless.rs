@@ -30,7 +30,8 @@ impl SessionsByPath {
         let path = context.extensions.get::<Parts>().map(|parts| parts.uri.path().to_owned()).unwrap_or_default();
         let mut clients = self.clients.lock();
         if clients.len() >= MAX_PATHS && !clients.contains_key(&path) {
-            return Err(Error::new(ErrorCode::LimitExceeded, format!("{MAX_PATHS} MCP URLs are in use already")));
+            return Err(Error::new(ErrorCode::LimitExceeded, format!("{MAX_PATHS} MCP URLs are in use already"))
+                .with_hint("reuse one of them, or restart the server"));
         }
         let (client, used) =
             clients.entry(path).or_insert_with(|| (Arc::new(ClientSession::own(self.config.clone())), Instant::now()));

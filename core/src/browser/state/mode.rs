@@ -39,7 +39,10 @@ impl ConnectionMode {
 
     /// Refuses an upload or a download if the browser runs on another machine.
     pub fn check_files(self, what: &str) -> Result<()> {
-        let refusal = || Error::new(ErrorCode::Unsupported, format!("{what} needs a browser on this machine"));
+        let refusal = || {
+            Error::new(ErrorCode::Unsupported, format!("{what} needs a browser on this machine"))
+                .with_hint("use a session without attach")
+        };
         if self == (Self::Attached { is_remote: true }) { Err(refusal()) } else { Ok(()) }
     }
 }

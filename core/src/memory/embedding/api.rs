@@ -44,7 +44,10 @@ impl Api {
     }
 
     pub fn embed(&self, model: &str, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        let failure = |why: String| Error::new(ErrorCode::Unreachable, format!("the embeddings API failed: {why}"));
+        let failure = |why: String| {
+            Error::new(ErrorCode::Unreachable, format!("the embeddings API failed: {why}"))
+                .with_hint("check embeddings_base_url, embeddings_model and embeddings_api_key")
+        };
         let proxy = if is_loopback(&self.url) { http::proxy(None, "") } else { http::proxy_from_env() };
         let request =
             http::client(&self.authorities, |builder| builder.proxy(proxy).timeout(RESPONSE_TIMEOUT))?.post(&self.url);

@@ -93,7 +93,8 @@ impl HandOver {
     async fn show(&self, context: &Context<'_>, is_only_tab: bool) -> Result<bool> {
         let browser = context.parent.pauses.during(context.engine.browsers.get(true)).await?;
         if browser.mode() == (ConnectionMode::Attached { is_remote: true }) {
-            return Err(Error::new(ErrorCode::Unsupported, "the browser is on another host, where no person sees it"));
+            return Err(Error::new(ErrorCode::Unsupported, "the browser is on another host, where no person sees it")
+                .with_hint("use a session without attach"));
         }
         let owner = context.caller.owner;
         let tab = if is_only_tab { browser.tab(owner, None)? } else { browser.open_tab(owner, false).await? };

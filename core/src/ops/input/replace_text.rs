@@ -98,7 +98,8 @@ impl ReplaceText {
             2.. if !self.all => Err(Error::new(ErrorCode::Ambiguous, format!("{field} holds {words} {places} times"))
                 .with_hint("give more of the words around it, or all")),
             _ if growth > LONGEST_FILL || (kind == ControlKind::Rich && places > MOST_PLACES) => {
-                Err(Error::new(ErrorCode::LimitExceeded, format!("{places} places are too many for this replacement")))
+                Err(Error::new(ErrorCode::LimitExceeded, format!("{places} places are too many for this replacement"))
+                    .with_hint("give more of the words around it, so that fewer places match"))
             }
             _ => Ok(places),
         }

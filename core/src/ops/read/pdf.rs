@@ -115,7 +115,8 @@ impl Task for Pdf {
         mask.lift().await?;
         // Its title and its links are not drawn.
         if !context.engine.secrets().ranges_in(&bytes).is_empty() {
-            return Err(Error::new(ErrorCode::Denied, "the PDF would hold a secret, in a link or in its title"));
+            return Err(Error::new(ErrorCode::Denied, "the PDF would hold a secret, in a link or in its title")
+                .with_hint("take a screenshot instead"));
         }
         let mut reason = format!("the PDF has {}", count(bytes.len(), "byte"));
         if let Some(path) = &path {

@@ -90,7 +90,10 @@ impl Run {
         let too_much = |message| Err(Error::new(ErrorCode::LimitExceeded, message));
         match (self.goal.trim().chars().count(), self.max_steps, self.max_tokens) {
             (0, ..) => Err(Error::invalid("the goal is empty")),
-            (_, Some(0), _) | (.., Some(0)) => Err(Error::invalid("a limit of 0 allows nothing")),
+            (_, Some(0), _) | (.., Some(0)) => {
+                Err(Error::invalid("a limit of 0 allows nothing")
+                    .with_hint("set max_steps and max_tokens to 1 or more"))
+            }
             (length, ..) if length > LONGEST_GOAL => too_much(format!("a goal may have {LONGEST_GOAL} characters")),
             (_, Some(steps), _) if steps > MOST_STEPS => too_much(format!("a run may have {MOST_STEPS} steps")),
             _ => self.url.as_deref().map(parse_url).transpose(),

@@ -60,7 +60,8 @@ impl Task for Resume {
         let procedure = compile(&name, &texts, context.dispatch)?;
         let changed = self.inputs.iter().find(|(name, value)| inputs.get(*name).is_some_and(|first| first != *value));
         if let Some((name, _)) = changed {
-            return Err(Error::invalid(format!("the run began with another value of {name}")));
+            return Err(Error::invalid(format!("the run began with another value of {name}"))
+                .with_hint("leave that input out, or give the same value"));
         }
         let mut values =
             take_inputs(&procedure, self.inputs.clone().into_iter().chain(inputs.clone()).collect(), context)?;

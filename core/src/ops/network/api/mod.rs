@@ -90,7 +90,8 @@ impl Api {
         let name = self.secret.clone().map_or_else(|| SecretName::new(service_name), Ok)?;
         let secret = context.secret(&name).await?;
         if secret.totp {
-            return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key")));
+            return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key"))
+                .with_hint("set `secret` to the name of the service's API key"));
         }
         let mut headers = headers(service, &secret.value, self.body.is_some())?;
         let idempotency = self.idempotency(service, &method, &url)?;
@@ -162,6 +163,7 @@ fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(S
     let template = service.auth.as_deref().unwrap_or("Authorization: Bearer {key}");
     let (name, value) = template.split_once(':').filter(|(_, value)| value.contains("{key}")).ok_or_else(|| {
         Error::new(ErrorCode::InvalidConfig, "the service's auth is not a header with {key} in its value")
+            .with_hint("write it as `Authorization: Bearer {key}`")
     })?;
     let content_type = if service.form { "application/x-www-form-urlencoded" } else { "application/json" };
     let typed = has_body.then(|| ("Content-Type".into(), content_type.into()));

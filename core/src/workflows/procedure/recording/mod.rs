@@ -149,7 +149,10 @@ impl Task for RecordSave {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
         watch::finish_steps(context).await;
         let mut steps: Vec<_> = with_step_log(context, |log| log.steps.iter().cloned().collect())?;
-        let too_few = || Error::invalid(format!("the session has only {}", count(steps.len(), "step")));
+        let too_few = || {
+            Error::invalid(format!("the session has only {}", count(steps.len(), "step")))
+                .with_hint("give a smaller `last`, or leave it out")
+        };
         let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
         let name = Name::new(&self.name)?;
         Ok(save_recording(&name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
