@@ -56,7 +56,9 @@ impl RememberedApprovals {
     pub fn all(&self) -> Result<Vec<RememberedApproval>> {
         let Some(text) = store::read(&self.0)? else { return Ok(Vec::new()) };
         store::check_json_version(self.0.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
-        let Stored { approvals } = serde_json::from_str(&text).map_err(|error| store::failure(&self.0, error))?;
+        let hint = "delete it, and each approval is asked for again";
+        let Stored { approvals } =
+            serde_json::from_str(&text).map_err(|error| store::damaged(&self.0, &error, hint))?;
         Ok(approvals)
     }
 

@@ -10,7 +10,7 @@ use super::front_matter;
 use super::site::Site;
 use super::{Memory, VERSION};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{LazyRegex, Memo, MemoKind, Pace, Target, pattern, quote};
+use crate::model::{LazyRegex, Memo, MemoKind, Pace, Target, pattern, plain_json_problem, quote};
 use crate::store::{FileStore, Name, at_line, read_text};
 
 const WORKSPACE: &str = "workspace";
@@ -106,7 +106,9 @@ impl Notebook {
             }
         }
         let read = |(lines, words): &(Range<usize>, String)| {
-            let cause = |error| format!("the target after = is not one in JSON: {error}");
+            let cause = |error: serde_json::Error| {
+                format!("the target after = is not one in JSON: {}", plain_json_problem(&error))
+            };
             Note::read(words).map_err(|error| at_line(path.display(), lines.start as u64 + 1, cause(error)))
         };
         let notes = items.iter().map(read).collect::<Result<_>>()?;

@@ -50,7 +50,7 @@ pub use memo::{Memo, MemoKind};
 pub use models::{Models, Usage};
 pub use outcome::{Failure, Outcome};
 pub use policy::{ApprovalMode, Pace, Policy};
-pub(crate) use problem::plain_problem;
+pub(crate) use problem::{plain_json_problem, plain_problem};
 pub(crate) use provider::{Dialect, Provider};
 pub(crate) use schemas::{FilePath, OptionalJson};
 pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};

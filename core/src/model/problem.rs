@@ -29,6 +29,15 @@ pub fn plain_problem(problem: &str) -> String {
     format!("expected {expected}")
 }
 
+/// [`plain_problem`] for an error of the JSON parser, which may end with a line and a column.
+pub(crate) fn plain_json_problem(error: &serde_json::Error) -> String {
+    let (problem, place) = (error.to_string(), format!(" at line {} column {}", error.line(), error.column()));
+    match problem.strip_suffix(place.as_str()) {
+        Some(words) => format!("{}{place}", plain_problem(words)),
+        None => plain_problem(&problem),
+    }
+}
+
 fn number(rust_type: &str) -> Option<&'static str> {
     match rust_type {
         "u8" | "u16" | "u32" | "u64" | "usize" | "i8" | "i16" | "i32" | "i64" | "isize" => Some(WHOLE_NUMBER),
@@ -95,6 +104,14 @@ mod tests {
         ] {
             assert_eq!(plain_problem(problem), plain);
         }
+    }
+
+    #[test]
+    fn a_json_error_keeps_its_place_and_names_no_rust_type() {
+        let in_text = plain_json_problem(&serde_json::from_str::<u64>("true").unwrap_err());
+        assert!(in_text.starts_with("expected a whole number, not a boolean at line 1 column "), "{in_text}");
+        let in_value = plain_json_problem(&serde_json::from_value::<u64>(json!(true)).unwrap_err());
+        assert_eq!(in_value, "expected a whole number, not a boolean");
     }
 
     #[test]

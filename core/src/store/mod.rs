@@ -50,6 +50,11 @@ pub(crate) fn failure(path: &Path, error: impl std::fmt::Display) -> Error {
         .with_hint("SUREHAND_HOME must be a folder that this user can write to, on a disk with room")
 }
 
+/// For a file of JSON that was read, and does not hold what it should.
+pub(crate) fn damaged(path: &Path, error: &serde_json::Error, hint: &str) -> Error {
+    failure(path, format!("it is damaged: {}", crate::model::plain_json_problem(error))).with_hint(hint)
+}
+
 pub(crate) fn make_private_folder(folder: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

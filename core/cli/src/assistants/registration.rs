@@ -52,7 +52,9 @@ impl Entry {
                 format!("it has a server {NAME} that no command starts: remove that entry, and try again").into()
             );
         }
-        let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())?.unwrap_or_default();
+        let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())
+            .map_err(|_| format!("the args of its server {NAME} must be a list of strings"))?
+            .unwrap_or_default();
         let Some(program) = earlier["command"].as_str() else { return Ok(self.clone()) };
         let at = words.iter().position(|word| word == "mcp").filter(|at| is_unwrapped(program, &words[..*at]));
         let flags = &words[at.ok_or_else(|| format!("its server {NAME} is started in a way of the user's own"))? + 1..];

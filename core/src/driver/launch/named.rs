@@ -42,11 +42,14 @@ impl ProfileInfo {
     fn read(folder: &Path) -> Result<Option<CookieKey>> {
         let Some(text) = store::read(&folder.join(INFO))? else { return Ok(None) };
         store::check_json_version(folder.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
-        Ok(Some(match serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(INFO), error))? {
-            Self { uses_secret_service: true, .. } => CookieKey::SecretService,
-            Self { uses_keychain: true, .. } => CookieKey::DesktopDefault,
-            Self { .. } => CookieKey::Public,
-        }))
+        let hint = "restore it from a backup, or use another profile";
+        Ok(Some(
+            match serde_json::from_str(&text).map_err(|error| store::damaged(&folder.join(INFO), &error, hint))? {
+                Self { uses_secret_service: true, .. } => CookieKey::SecretService,
+                Self { uses_keychain: true, .. } => CookieKey::DesktopDefault,
+                Self { .. } => CookieKey::Public,
+            },
+        ))
     }
 }
 

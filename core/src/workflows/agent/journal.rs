@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::record::RunRecord;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, count, quote};
+use crate::model::{Outcome, count, plain_json_problem, quote};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed};
 use crate::store::{self, FileStore, Home};
@@ -98,7 +98,10 @@ pub(super) fn write(path: &Path, mut content: Value) -> Result<()> {
 }
 
 pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let broken = |error| Error::new(ErrorCode::InvalidFile, format!("{}: {error}", path.display()));
+    let broken = |error: serde_json::Error| {
+        Error::new(ErrorCode::InvalidFile, format!("{}: {}", path.display(), plain_json_problem(&error)))
+            .with_hint("the file is damaged: correct it or delete it")
+    };
     let content: Value = serde_json::from_str(&store::read(path)?.unwrap_or_default()).map_err(broken)?;
     store::check_version(path.display(), content["version"].as_u64().unwrap_or(VERSION), VERSION, ErrorCode::Storage)?;
     T::deserialize(content).map_err(broken)

@@ -121,7 +121,8 @@ impl Library {
         let header: Value = lines.next().and_then(|line| serde_json::from_slice(line).ok()).ok_or_else(ended)?;
         let version = header["version"].as_u64().unwrap_or(u64::MAX);
         store::check_version(journal.path.display(), version, VERSION, ErrorCode::Storage)?;
-        let header = serde_json::from_value(header).map_err(|error| failure(&journal.path, error))?;
+        let hint = "delete it, and check what the run did before you replay";
+        let header = serde_json::from_value(header).map_err(|error| store::damaged(&journal.path, &error, hint))?;
         // A line that a kill cut short is skipped: its input was never sent.
         let checkpoints = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
         Ok((journal, header, checkpoints))

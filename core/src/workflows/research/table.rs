@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{one_line, quote};
+use crate::model::{one_line, plain_json_problem, quote};
 use crate::runtime::Context;
 use crate::store::{self, Name, at_line, failure, unblock};
 
@@ -123,7 +123,7 @@ impl Table {
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(FILE);
         let Some(text) = store::read(&path)? else { return Ok(None) };
-        let fault = |error: serde_json::Error| at_line(path.display(), error.line() as u64, error);
+        let fault = |error: serde_json::Error| at_line(path.display(), error.line() as u64, plain_json_problem(&error));
         let text = text.trim_start_matches('\u{feff}');
         let version = serde_json::from_str::<serde_json::Value>(text).map_err(fault)?["version"].as_u64();
         store::check_version(path.display(), version.unwrap_or(VERSION), VERSION, ErrorCode::Storage)?;
