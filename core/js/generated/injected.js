@@ -2624,8 +2624,14 @@ ${unwritten}` : text;
   function isShort({ endMs }) {
     return endMs <= SHORT_MS;
   }
-  function isDecoration({ properties }) {
-    return properties.every((name) => PAINT.test(name));
+  function isDecoration(motion) {
+    const { animation, target, properties } = motion;
+    const { pseudoElement } = (
+      /** @type {KeyframeEffect} */
+      animation.effect
+    );
+    const isTrim = /^::(before|after)$/.test(pseudoElement ?? "") || target.matches("label, legend");
+    return properties.every((name) => PAINT.test(name)) || isTrim && animation instanceof CSSTransition && !fades(motion);
   }
   function fades({ properties }) {
     return properties.some((name) => FADE.test(name));
@@ -2710,6 +2716,7 @@ ${unwritten}` : text;
   var touchesSince = 0;
   var clicked = null;
   var changedAt = 0;
+  var batchesSeen = 0;
   var watchedSince = Infinity;
   var onChange = () => {
   };
@@ -2756,6 +2763,7 @@ ${unwritten}` : text;
   }
   function take(records) {
     if (!records.length) return;
+    batchesSeen++;
     const whose = askProbe("whose") ?? (touches ? "own" : "old");
     const isShared = whose === "old" && touches !== null && isDrawnForAction(records);
     const own = whose === "own" || isShared;
@@ -2823,6 +2831,15 @@ ${unwritten}` : text;
   function isTrackingMutations() {
     take(observer.takeRecords());
     return watchedSince !== Infinity;
+  }
+  function cachedUntilMutation(search2) {
+    let last;
+    return () => {
+      if (!isTrackingMutations()) return search2();
+      const key = `${watchedSince} ${batchesSeen} ${liveRoots().length}`;
+      if (last?.key !== key) last = { key, found: search2() };
+      return last.found;
+    };
   }
   function startTouches() {
     take(observer.takeRecords());
@@ -7242,9 +7259,11 @@ ${unwritten}` : text;
     );
     return answers.some(({ value }) => value && !value.startsWith(".")) || own.some(isSolved);
   }
+  var allChallenges = cachedUntilMutation(
+    () => queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge)
+  );
   function openChallenges() {
-    const suspects2 = queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`);
-    return suspects2.filter((one) => isChallenge(one) && isShown(one) && !isSolved(one));
+    return allChallenges().filter((one) => isShown(one) && !isSolved(one));
   }
   function noticeText() {
     if (window !== top || document.getElementsByTagName("*").length > MOST_ELEMENTS_IN_A_NOTICE) return null;

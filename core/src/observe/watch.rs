@@ -22,7 +22,8 @@ use crate::page::snapshot::Refs;
 use crate::verdict::{Intent, Observation, keeps_watching};
 
 /// The pause between looks, when no running work of the action will signal its end.
-const POLL_INTERVAL: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(15);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 /// A frame that is not the target's gets this long to answer.
 pub(super) const OTHER_FRAME_LIMIT: Duration = Duration::from_millis(1500);
 
@@ -145,6 +146,8 @@ pub(crate) struct Watch {
     pub(super) refusals: HashMap<String, String>,
     /// The site's habits by the latest look. They are stored only at the end, so that all looks are judged alike.
     pub(super) habits_seen: Vec<(Habit, bool)>,
+    /// How many socket messages a loading page had got when it first seemed complete.
+    pub(super) received_by_pause: Option<usize>,
     has_edited: bool,
     has_due_saves: bool,
     has_due_timers: bool,
@@ -184,6 +187,7 @@ impl Watch {
             responses: Responses::default(),
             refusals: HashMap::new(),
             habits_seen: Vec::new(),
+            received_by_pause: None,
             has_edited: false,
             has_due_saves: false,
             has_due_timers: false,
@@ -313,6 +317,7 @@ impl Watch {
         (self.started, self.calm_since) = (Instant::now(), Instant::now());
         // The timers that are waited for as saves, and how much the action had brought about by then.
         let (mut timers, mut outputs_before) = (HashSet::new(), None);
+        let mut last_look = Duration::ZERO;
         loop {
             let began = Instant::now();
             let seen = self.look(refs, deadline, look != SettlePoint::Between).await;
@@ -341,8 +346,9 @@ impl Watch {
                 return seen;
             }
             if !seen.work.running || self.has_final_reports() {
-                // Leave a slow page as much free time as the look took.
-                sleep(began.elapsed().clamp(POLL_INTERVAL, POLL_INTERVAL * 8)).await;
+                // Leave a slow page as much free time as a look takes. A single long look has only waited for work.
+                let look_before = std::mem::replace(&mut last_look, began.elapsed());
+                sleep(last_look.min(look_before).clamp(POLL_INTERVAL, LONGEST_PAUSE)).await;
             }
         }
     }

@@ -63,7 +63,9 @@ pub(super) fn is_unspaced(phrase: &str) -> bool {
 /// Where a phrase or its plural stands as whole words. One that ends in `*` may go on in any way.
 fn occurrences<'a>(phrase: &'a str, words: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
     let (stem, is_open) = phrase.strip_suffix('*').map_or((phrase, false), |stem| (stem, true));
-    words.match_indices(stem).filter_map(move |(start, _)| {
+    // Most phrases are not there at all, and setting up a search costs more than ruling that out.
+    let found = words.contains(stem).then(|| words.match_indices(stem));
+    found.into_iter().flatten().filter_map(move |(start, _)| {
         let ending = words[start + stem.len()..].split(' ').next()?;
         let is_whole = words[..start].ends_with(' ') && (is_open || ["", "s", "es"].contains(&ending));
         (is_whole || is_unspaced(stem)).then_some((start, start + stem.len() + ending.len()))

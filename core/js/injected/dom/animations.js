@@ -31,9 +31,15 @@ export function isShort({ endMs }) {
   return endMs <= SHORT_MS;
 }
 
-/** @param {Motion} motion */
-export function isDecoration({ properties }) {
-  return properties.every((name) => PAINT.test(name));
+/** Whether it changes only colours, or moves only a field's label or a part that has no element, such as an underline.
+ * @param {Motion} motion */
+export function isDecoration(motion) {
+  const { animation, target, properties } = motion;
+  const { pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);
+  const isTrim = /^::(before|after)$/.test(pseudoElement ?? '') || target.matches('label, legend');
+  return (
+    properties.every((name) => PAINT.test(name)) || (isTrim && animation instanceof CSSTransition && !fades(motion))
+  );
 }
 
 /** @param {Motion} motion */

@@ -4,6 +4,7 @@ import { queryAll } from '../dom/roots.js';
 import { tidy } from '../dom/text.js';
 import { closest, contains, elementAt } from '../dom/tree.js';
 import { isShown } from '../dom/visibility.js';
+import { cachedUntilMutation } from '../watch/mutations.js';
 
 const PROVIDER =
   /recaptcha\/(api2|enterprise)\/(anchor|bframe)|hcaptcha\.com\/captcha|challenges\.cloudflare\.com|arkoselabs|funcaptcha|captcha-delivery/;
@@ -63,9 +64,12 @@ function isSolved(challenge) {
   return answers.some(({ value }) => value && !value.startsWith('.')) || own.some(isSolved);
 }
 
+const allChallenges = cachedUntilMutation(() =>
+  queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge),
+);
+
 function openChallenges() {
-  const suspects = queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`);
-  return suspects.filter((one) => isChallenge(one) && isShown(one) && !isSolved(one));
+  return allChallenges().filter((one) => isShown(one) && !isSolved(one));
 }
 
 /** The words of a page that is short enough to be a notice. */

@@ -1,6 +1,6 @@
 // The log of DOM mutations: whose work changed each node, and which places keep changing by themselves.
 import { isFlutterNode } from '../dom/canvas-apps.js';
-import { listenEverywhere, onEveryRoot, onNextDocument } from '../dom/roots.js';
+import { listenEverywhere, liveRoots, onEveryRoot, onNextDocument } from '../dom/roots.js';
 import { rememberSecret } from '../dom/secret-fields.js';
 import { lineage } from '../dom/tree.js';
 import { askProbe } from '../probe-bridge.js';
@@ -32,6 +32,7 @@ let touchesSince = 0;
 /** @type {Node | null} The node of a Flutter app on which the action let the pointer go. */
 let clicked = null;
 let changedAt = 0;
+let batchesSeen = 0;
 let watchedSince = Infinity;
 /** @type {(places: Set<Node>, whose: Whose) => void} */
 let onChange = () => {};
@@ -100,6 +101,7 @@ function isDrawnForAction(records) {
 /** @param {MutationRecord[]} records */
 function take(records) {
   if (!records.length) return;
+  batchesSeen++;
   const whose = askProbe('whose') ?? (touches ? 'own' : 'old');
   const isShared = whose === 'old' && touches !== null && isDrawnForAction(records);
   const own = whose === 'own' || isShared;
@@ -173,6 +175,19 @@ export function trackMutations(listener) {
 export function isTrackingMutations() {
   take(observer.takeRecords());
   return watchedSince !== Infinity;
+}
+
+/** Caches a search of the whole page until the next mutation, or the next root that is found.
+ * @template T @param {() => T} search Must depend on the DOM alone, and not on styles or values. @returns {() => T} */
+export function cachedUntilMutation(search) {
+  /** @type {{ key: string, found: T } | undefined} */
+  let last;
+  return () => {
+    if (!isTrackingMutations()) return search();
+    const key = `${watchedSince} ${batchesSeen} ${liveRoots().length}`;
+    if (last?.key !== key) last = { key, found: search() };
+    return last.found;
+  };
 }
 
 export function startTouches() {
