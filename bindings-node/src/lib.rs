@@ -174,5 +174,5 @@ pub fn compact(verify: String) -> Result<String> {
 
 #[napi(catch_unwind)]
 pub fn run_command(itself: Vec<String>, words: Vec<String>) -> u8 {
-    surehand_cli::run(itself.into_iter().map(Into::into).collect(), words.into_iter().map(Into::into))
+    surehand_cli::run(itself.into_iter().map(Into::into).collect(), words.into_iter().map(Into::into).collect())
 }

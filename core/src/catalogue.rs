@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -167,7 +167,8 @@ struct Entry {
     required: &'static [&'static str],
     run: Runner,
     compact: fn(&Value) -> Option<Compacted>,
-    describe: fn(&mut SchemaGenerator, &[&str]) -> Value,
+    parameters: fn(&mut SchemaGenerator) -> Schema,
+    data: fn(&mut SchemaGenerator) -> Schema,
 }
 
 macro_rules! entries {
@@ -177,7 +178,8 @@ macro_rules! entries {
             required: &[$(stringify!($parameter)),*],
             compact: compact::<<all::$operation as Operation>::Output>,
             run: Runner::$runner::<all::$operation>(),
-            describe: describe::<all::$operation>,
+            parameters: all::$operation::json_schema,
+            data: SchemaGenerator::subschema_for::<<all::$operation as Operation>::Output>,
         }),*];
 
         $(impl all::$operation {
@@ -238,7 +240,7 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
 
 /// Reads a request without running it.
 pub(crate) fn check(request: Value) -> Result<OperationInfo> {
-    read(request).and_then(|(entry, request)| (entry.run.check)(&request).map(|()| entry.traits))
+    read(request).and_then(|(entry, request)| entry.run.check(&request).map(|()| entry.traits))
 }
 
 fn read(request: Value) -> Result<(&'static Entry, Request)> {
@@ -264,8 +266,8 @@ fn read(request: Value) -> Result<(&'static Entry, Request)> {
 pub fn protocol() -> &'static Value {
     static PROTOCOL: LazyLock<Value> = LazyLock::new(|| {
         let mut generator = SchemaSettings::draft2020_12().into_generator();
-        let describe = |entry: &Entry| (entry.traits.name.into(), (entry.describe)(&mut generator, entry.required));
-        let operations: Map<_, _> = ENTRIES.iter().map(describe).collect();
+        let operations: Map<_, _> =
+            ENTRIES.iter().map(|entry| (entry.traits.name.into(), describe(entry, &mut generator))).collect();
         let requests: Vec<_> = ENTRIES
             .iter()
             .map(|entry| request_schema(entry.traits.name, &operations[entry.traits.name]["parameters"]))
@@ -290,7 +292,7 @@ pub fn protocol() -> &'static Value {
 /// One operation of [`protocol`], with the `$defs` that it needs. Building the whole schema takes as long as a click.
 pub(crate) fn operation(name: &str) -> Option<Value> {
     let (entry, mut generator) = (entry(name)?, SchemaSettings::draft2020_12().into_generator());
-    let mut operation = (entry.describe)(&mut generator, entry.required);
+    let mut operation = describe(entry, &mut generator);
     operation["$defs"] = generator.take_definitions(true).into();
     Some(operation)
 }
@@ -307,10 +309,11 @@ fn request_schema(name: &str, parameters: &Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-fn describe<O: Operation>(generator: &mut SchemaGenerator, required: &[&str]) -> Value {
-    let mut parameters = O::json_schema(generator).to_value();
+fn describe(entry: &Entry, generator: &mut SchemaGenerator) -> Value {
+    let Entry { traits: OperationInfo { name, group, effect, acts, .. }, required, .. } = entry;
+    let mut parameters = (entry.parameters)(generator).to_value();
     let description = parameters.as_object_mut().and_then(|schema| schema.remove("description"));
-    let action = O::ACTS.then(|| ActionOptions::json_schema(generator));
+    let action = acts.then(|| ActionOptions::json_schema(generator));
     for shared in action.into_iter().chain([CallOptions::json_schema(generator)]) {
         for (name, schema) in shared.as_value()["properties"].as_object().into_iter().flatten() {
             if parameters["properties"][name].is_null() {
@@ -318,10 +321,10 @@ fn describe<O: Operation>(generator: &mut SchemaGenerator, required: &[&str]) ->
             }
         }
     }
-    debug_assert!(required.iter().all(|it| !parameters["properties"][it].is_null()), "{} lacks {required:?}", O::NAME);
+    debug_assert!(required.iter().all(|it| !parameters["properties"][it].is_null()), "{name} lacks {required:?}");
     if !required.is_empty() {
         parameters["required"] = json!(required);
     }
-    let data = generator.subschema_for::<O::Output>();
-    json!({ "description": description, "group": O::GROUP, "effect": O::EFFECT, "parameters": parameters, "data": data })
+    let data = (entry.data)(generator);
+    json!({ "description": description, "group": group, "effect": effect, "parameters": parameters, "data": data })
 }

@@ -130,8 +130,7 @@ enum Command {
     },
 }
 
-pub(crate) async fn run(self_command: SelfCommand, arguments: impl IntoIterator<Item = OsString>) -> Result<Exit> {
-    let arguments: Vec<_> = arguments.into_iter().collect();
+pub(crate) async fn run(self_command: SelfCommand, arguments: Vec<OsString>) -> Result<Exit> {
     let grammar = match arguments.first().and_then(|first| operations::command(first.to_str()?)) {
         Some(operation) => Common::augment_args(clap::Command::new("surehand")).subcommand(operation),
         // The help lists the operations by group, which clap cannot.

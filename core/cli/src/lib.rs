@@ -37,7 +37,7 @@ use self_command::SelfCommand;
 /// Runs the command with these arguments, and returns its exit code.
 ///
 /// `self_command` is the program, with any first arguments, by which another process can run this command.
-pub fn run(self_command: Vec<OsString>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+pub fn run(self_command: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     let ran = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let ran = runtime.block_on(command::run(SelfCommand::new(self_command)?, arguments));

@@ -5,7 +5,7 @@ use std::fmt;
 use url::{Host, Url};
 
 use crate::error::{Error, Result};
-use crate::model::{named_origin, quote};
+use crate::model::{named_origin, quote, registrable_domain};
 use crate::store::Name;
 
 /// A registrable domain, or else a local host with its port.
@@ -20,8 +20,8 @@ impl Site {
         let name = match url.host()? {
             Host::Domain(host) => {
                 let host = host.trim_end_matches('.');
-                let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
-                if is_public { psl::domain_str(host).unwrap_or(host).to_owned() } else { local(host)? }
+                let (domain, is_public) = registrable_domain(host);
+                if is_public { domain.to_owned() } else { local(host)? }
             }
             Host::Ipv4(std::net::Ipv4Addr::LOCALHOST) | Host::Ipv6(std::net::Ipv6Addr::LOCALHOST) => {
                 local("localhost")?

@@ -70,10 +70,17 @@ pub(crate) fn is_loopback(url: &str) -> bool {
     })
 }
 
+/// The host itself if it has none, and whether its suffix is a public one.
+// The list is a megabyte of generic code, which each use would compile again.
+#[inline(never)]
+pub(crate) fn registrable_domain(host: &str) -> (&str, bool) {
+    (psl::domain_str(host).unwrap_or(host), psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known()))
+}
+
 /// Whether two addresses have the same registrable domain.
 pub(crate) fn same_site(one: &str, other: &str) -> bool {
     let site = |url: &str| match Url::parse(url).ok()?.host()? {
-        Host::Domain(name) => Some(psl::domain_str(name).unwrap_or(name).to_owned()),
+        Host::Domain(name) => Some(registrable_domain(name).0.to_owned()),
         address => Some(address.to_string()),
     };
     site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))

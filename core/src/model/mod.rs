@@ -28,8 +28,8 @@ mod tool;
 mod verify;
 
 pub(crate) use address::{
-    from_path, is_loopback, named_origin, origin_of, parse_url, same_site, url_matches, web_address, without_fragment,
-    without_login, without_query,
+    from_path, is_loopback, named_origin, origin_of, parse_url, registrable_domain, same_site, url_matches,
+    web_address, without_fragment, without_login, without_query,
 };
 pub use app::App;
 pub(crate) use approval::Approver;

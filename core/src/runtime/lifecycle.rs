@@ -4,9 +4,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use serde::Serialize;
-use serde_json::{Value, json};
+use futures_util::{FutureExt, TryFutureExt};
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::act::Act;
@@ -18,8 +17,8 @@ use super::engine::Engine;
 use super::hold_policy::ReleaseOnCancel;
 use super::outcome::{judge, without_input};
 use super::record::CallRecord;
-use super::request::{Request, with_help};
-use super::traits::{Action, Task};
+use super::request::Request;
+use super::runner::{AnyAction, AnyTask, Runnable, Runner, erase_data};
 use crate::browser::{Stage, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
@@ -45,29 +44,6 @@ pub(crate) struct Invocation<'a> {
     pub parent: &'a ParentCall,
 }
 
-/// How one operation is checked and run, with its type erased.
-#[derive(Clone, Copy)]
-pub(crate) struct Runner {
-    pub check: fn(&Request) -> Result<()>,
-    run: for<'a> fn(Invocation<'a>, Request) -> BoxFuture<'a, Result<Outcome>>,
-}
-
-impl Runner {
-    pub const fn task<O: Task>() -> Self {
-        Self {
-            check: |it| it.parameters::<O>()?.validate().map_err(|error| with_help(O::NAME, error)),
-            run: |call, it| Box::pin(call.run_task::<O>(it)),
-        }
-    }
-
-    pub const fn action<O: Action>() -> Self {
-        Self {
-            check: |it| it.parameters::<O>()?.validate().map_err(|error| with_help(O::NAME, error)),
-            run: |call, it| Box::pin(call.run_action::<O>(it)),
-        }
-    }
-}
-
 impl<'a> Invocation<'a> {
     /// Every request gets an answer, even one that is cancelled or panics.
     pub async fn run(
@@ -82,8 +58,14 @@ impl<'a> Invocation<'a> {
             let (runner, request) = route(request.clone())?;
             op = Some(request.op);
             self.wait_for_control(&request).await?;
+            let operation = runner.read(&request)?;
+            self.engine.rules().check_effect(request.op.name, request.op.effect)?;
+            operation.validate(request.op.name)?;
             let release = ReleaseOnCancel::new(self.engine, self.caller.owner);
-            let result = (runner.run)(self, request).await;
+            let result = match operation {
+                Runnable::Task(task) => Box::pin(self.run_task(task, request)).await,
+                Runnable::Action(action) => Box::pin(self.run_action(&*action, request)).await,
+            };
             release.disarm();
             result
         };
@@ -119,35 +101,30 @@ impl<'a> Invocation<'a> {
     }
 
     /// An operation that sends no input of its own does all its work itself.
-    async fn run_task<O: Task>(self, request: Request) -> Result<Outcome> {
-        let (engine, operation) = (self.engine, request.parameters::<O>()?);
-        engine.rules().check_effect(O::NAME, O::EFFECT)?;
-        operation.validate().map_err(|error| with_help(O::NAME, error))?;
+    async fn run_task(self, operation: Box<dyn AnyTask>, request: Request) -> Result<Outcome> {
         let time = request.time_allowed(self.default_time() * operation.timeout_factor(), operation.extra_time())?;
         if !request.op.is(Tag::NeedsNoBrowser) {
-            engine.browser().await?;
+            self.engine.browser().await?;
         }
         let context = self.context(request, time);
         context.authorize_marked().await?;
-        within_deadline(&context, Box::pin(operation.run(&context))).await
+        within_deadline(&context, operation.run(&context)).await
     }
 
-    async fn run_action<O: Action>(self, request: Request) -> Result<Outcome> {
-        let (engine, operation) = (self.engine, request.parameters::<O>()?);
-        engine.rules().check_effect(O::NAME, O::EFFECT)?;
-        operation.validate().map_err(|error| with_help(O::NAME, error))?;
+    async fn run_action(self, operation: &dyn AnyAction, request: Request) -> Result<Outcome> {
+        let engine = self.engine;
         operation.check_policy(engine)?;
-        let time = request.time_allowed(self.default_time(), engine.pacer.typing_time(O::EFFECT))?;
+        let time = request.time_allowed(self.default_time(), engine.pacer.typing_time(request.op.effect))?;
         let earlier = engine.running_browser();
-        let browser = engine.browsers.get(O::RECOVERS).await?;
+        let browser = engine.browsers.get(operation.recovers()).await?;
         // Both handles are dropped here, so that the call does not keep a dead browser alive.
-        if earlier.is_some_and(move |earlier| O::RECOVERS && !Arc::ptr_eq(&earlier, &browser)) {
+        if earlier.is_some_and(move |earlier| operation.recovers() && !Arc::ptr_eq(&earlier, &browser)) {
             self.record.note_recovery(Some("the dead browser was replaced".into()));
         }
         let context = self.context(request, time);
         tokio::select! {
             biased;
-            result = within_deadline(&context, Box::pin(carry_out(&operation, &context))) => result,
+            result = within_deadline(&context, Box::pin(carry_out(operation, &context).map_ok(erase_data))) => result,
             error = engine.attendance.interruption() => Err(error),
         }
     }
@@ -165,12 +142,9 @@ impl<'a> Invocation<'a> {
 }
 
 /// The work is boxed because a debug build would copy it onto the stack at each level of nested calls.
-async fn within_deadline<T: Serialize>(
-    context: &Context<'_>,
-    work: BoxFuture<'_, Result<Outcome<T>>>,
-) -> Result<Outcome> {
+async fn within_deadline(context: &Context<'_>, work: BoxFuture<'_, Result<Outcome>>) -> Result<Outcome> {
     if let Some(result) = context.asking_about_late_writes(context.within(HARD_DEADLINE_GRACE, work)).await {
-        return result.map(|Outcome { ok, data, error, verify }| Outcome { ok, data: json!(data), error, verify });
+        return result;
     }
     let is_fetching = |tab: Tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false);
     let (problem, hint) = match context.record.tab().is_some_and(is_fetching) {
@@ -181,27 +155,27 @@ async fn within_deadline<T: Serialize>(
 }
 
 /// Locks the tab, and retries the action until its input has reached the page.
-async fn carry_out<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
-    if O::RECOVERS {
+async fn carry_out(operation: &dyn AnyAction, context: &Context<'_>) -> Result<Outcome<()>> {
+    if operation.recovers() {
         open_tab_if_none(context).await?;
     }
     let tab = context.tab().await?;
-    if O::QUEUES {
+    if operation.queues() {
         context.parent.pauses.during(context.engine.watcher.finish(&tab)).await;
     }
-    let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
-    if O::RECOVERS {
+    let _turn = if operation.queues() { Some(context.take_turn(&tab).await?) } else { None };
+    if operation.recovers() {
         context.record.note_recovery(tab.recover().await?);
     }
-    if O::QUEUES {
+    if operation.queues() {
         tab.check().await?;
         // Drops the watch of an earlier action that a dialog interrupted.
         context.engine.pages.take_suspended(&tab);
     }
     // Any action but another edit could navigate away, so pending autosaves must finish first.
-    if O::QUEUES
-        && O::EFFECT != Effect::Edit
-        && let Some(unsaved) = context.await_saves(&tab, O::GROUP == Group::Navigation).await
+    if operation.queues()
+        && context.op.effect != Effect::Edit
+        && let Some(unsaved) = context.await_saves(&tab, context.op.group == Group::Navigation).await
     {
         if context.parent.defers_saves {
             return Ok(Outcome::new((), unsaved));
@@ -237,13 +211,13 @@ enum Attempt {
 }
 
 /// Aims, sends the input once, waits for the page to settle, and judges what was seen.
-async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, retry: Retry) -> Result<Attempt> {
+async fn attempt(operation: &dyn AnyAction, context: &Context<'_>, tab: &Tab, retry: Retry) -> Result<Attempt> {
     let mut act = Act::new(context, tab.clone());
     if let Some(aim) = operation.aim() {
         act.aim_at_subject(aim, retry).await?;
     }
     // Through `Act::watch_and_send`, which arms the watch, checks the policy and sends the gesture.
-    let performed = Box::pin(operation.perform(&mut act)).await;
+    let performed = operation.perform(&mut act).await;
     context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
     if !context.record.has_sent_input() {
         return match act.refusal.take().map_or(performed, Err) {

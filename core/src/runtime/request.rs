@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -35,12 +35,16 @@ impl Request {
     }
 
     pub fn parameters<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
-        read_fields(self.op.name, &self.parameters).map_err(|error| match has_unknown_field::<T>(&self.parameters) {
-            true => {
-                error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")
-            }
-            false => with_help(self.op.name, error),
-        })
+        read_fields(self.op.name, &self.parameters).map_err(|error| self.with_hint(error, T::json_schema))
+    }
+
+    fn with_hint(&self, error: Error, schema: fn(&mut SchemaGenerator) -> Schema) -> Error {
+        let shared = "every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`";
+        if has_unknown_field(schema, &self.parameters) {
+            error.with_hint(shared)
+        } else {
+            with_help(self.op.name, error)
+        }
     }
 
     pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
@@ -62,14 +66,17 @@ pub(super) fn with_help(op: &str, error: Error) -> Error {
 }
 
 pub(crate) fn read_fields<T: DeserializeOwned + JsonSchema>(op: &str, fields: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(fields).map_err(|error| {
-        let (path, problem) = (error.path().to_string(), plain_problem(&error.inner().to_string()));
-        let place = if path == "." || has_unknown_field::<T>(fields) { String::new() } else { format!(" in `{path}`") };
-        Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
-    })
+    serde_path_to_error::deserialize(fields)
+        .map_err(|error| explain(op, &error, has_unknown_field(T::json_schema, fields)))
 }
 
-fn has_unknown_field<T: JsonSchema>(fields: &Value) -> bool {
-    let schema = schemars::schema_for!(T);
+fn explain(op: &str, error: &serde_path_to_error::Error<serde_json::Error>, has_unknown_field: bool) -> Error {
+    let (path, problem) = (error.path().to_string(), plain_problem(&error.inner().to_string()));
+    let place = if path == "." || has_unknown_field { String::new() } else { format!(" in `{path}`") };
+    Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
+}
+
+fn has_unknown_field(schema: fn(&mut SchemaGenerator) -> Schema, fields: &Value) -> bool {
+    let schema = schema(&mut SchemaGenerator::default());
     fields.as_object().into_iter().flatten().any(|(name, _)| schema.as_value()["properties"].get(name).is_none())
 }
