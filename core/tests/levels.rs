@@ -47,7 +47,7 @@ fn the_command_has_no_circles() {
 fn each_kind_of_fault_is_found() {
     let files = [
         ("driver", "use crate::{browser::{self, Tab}, store}; // crate::ops"),
-        ("browser", "use chromiumoxide_cdp::cdp;"),
+        ("browser", "use cdp::domains::page;"),
         ("browser/tab", "use super::state::State;"),
         ("browser/state", "fn f() { $crate::browser::tab::new() }"),
         ("ops", r#"pub use crate::session::Session; const GET: &str = "Storage.getCookies";"#),
@@ -88,7 +88,7 @@ fn circles(imports: &Imports) -> Vec<String> {
 }
 
 fn cdp_faults(sources: &Sources) -> Vec<String> {
-    let cdp = pattern(r#"chromiumoxide|\bcdp::|"[A-Z][a-zA-Z]+[a-z]\.[a-z]+[A-Z]\w*""#);
+    let cdp = pattern(r#"\bcdp::|"[A-Z][a-zA-Z]+[a-z]\.[a-z]+[A-Z]\w*""#);
     let is_above = |path: &[String]| path.first().is_some_and(|top| top != "driver" && top != "browser");
     let speakers = sources.iter().filter(|(path, code)| is_above(path) && cdp.is_match(code));
     speakers.map(|(path, _)| format!("{} speaks CDP", path.join("::"))).collect()

@@ -3,17 +3,16 @@
 use std::path::Path;
 
 use futures_util::future::try_join_all;
-use serde_json::json;
 
 use super::commands::target::add_init_script;
 use super::instance::Browser;
-use crate::driver::cdp::Untyped;
+use crate::driver::cdp::domains::extensions;
 use crate::error::{Error, ErrorCode, Result};
 
 impl Browser {
     /// It stays until the browser ends. Chrome no longer takes `--load-extension`.
     pub async fn load_extension(&self, folder: &Path) -> Result<()> {
-        let load = Untyped::new("Extensions.loadUnpacked", json!({ "path": folder.to_string_lossy() }));
+        let load = extensions::LoadUnpacked::new(folder.to_string_lossy());
         self.send(load).done().await.map_err(|error| match error.code {
             ErrorCode::Protocol => {
                 let message = format!("the extension in {} did not load: {}", folder.display(), error.message);

@@ -1,12 +1,9 @@
 //! Screenshots and PDFs.
 
-use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetScrollbarsHiddenParams;
-use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    CaptureScreenshotFormat, CaptureScreenshotParams, PrintToPdfParams, Viewport,
-};
 use serde::Deserialize;
 
 use super::tab::Tab;
+use crate::driver::cdp::domains::{emulation, page};
 use crate::error::Result;
 
 /// By default, a PNG of the viewport.
@@ -42,13 +39,12 @@ impl Tab {
         &self,
         Capture { jpeg_quality, is_quick, clip, is_beyond_view }: Capture,
     ) -> Result<String> {
-        let params = CaptureScreenshotParams {
-            format: jpeg_quality.map(|_| CaptureScreenshotFormat::Jpeg),
+        let params = page::CaptureScreenshot {
+            format: jpeg_quality.map(|_| page::ImageFormat::Jpeg),
             quality: jpeg_quality.map(Into::into),
             optimize_for_speed: is_quick.then_some(true),
-            clip: clip.map(|([x, y, width, height], scale)| Viewport { x, y, width, height, scale }),
+            clip: clip.map(|([x, y, width, height], scale)| page::Viewport { x, y, width, height, scale }),
             capture_beyond_viewport: clip.map(|_| is_beyond_view),
-            ..Default::default()
         };
         Ok(self.call::<InBase64>(params).await?.data)
     }
@@ -56,9 +52,9 @@ impl Tab {
     /// In base64.
     pub async fn print(&self, layout: PrintLayout) -> Result<String> {
         let margin = Some(layout.margin);
-        let params = PrintToPdfParams {
-            paper_width: Some(layout.paper[0]),
-            paper_height: Some(layout.paper[1]),
+        let params = page::PrintToPdf {
+            paper_width: layout.paper[0],
+            paper_height: layout.paper[1],
             prefer_css_page_size: Some(layout.prefers_own_size),
             landscape: Some(layout.landscape),
             margin_top: margin,
@@ -68,13 +64,12 @@ impl Tab {
             scale: layout.scale,
             print_background: Some(layout.background),
             page_ranges: layout.pages,
-            ..Default::default()
         };
         Ok(self.call::<InBase64>(params).await?.data)
     }
 
     /// The command is queued at once, and need not be awaited.
     pub fn hide_scrollbars(&self, is_hidden: bool) -> Result<impl Future<Output = Result<()>> + use<'_>> {
-        self.send(SetScrollbarsHiddenParams::new(is_hidden)).map(|reply| self.unless_blocked(reply.done()))
+        self.send(emulation::SetScrollbarsHidden::new(is_hidden)).map(|reply| self.unless_blocked(reply.done()))
     }
 }

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    AttachToTargetParams, AttachToTargetReturns, DetachFromTargetParams,
-};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use super::commands::target::TargetSession;
 use super::events;
 use super::state::BrowserState;
+use crate::driver::cdp::domains::target;
 use crate::driver::cdp::{Connection, SessionId, Transport};
 use crate::error::Result;
 
@@ -52,9 +51,8 @@ impl Client {
     pub async fn attach(&self, target: &str) -> Result<Attachment> {
         self.state.lock().internal_targets.insert(target.to_owned());
         let mut attachment = Attachment { client: self.clone(), target: target.to_owned(), session: SessionId::new() };
-        let attach = AttachToTargetParams { flatten: Some(true), ..AttachToTargetParams::new(target.to_owned()) };
-        attachment.session =
-            self.connection.send(None, attach).read::<AttachToTargetReturns>().await?.session_id.into();
+        let attach = target::AttachToTarget { flatten: Some(true), ..target::AttachToTarget::new(target.to_owned()) };
+        attachment.session = self.connection.send(None, attach).read::<TargetSession>().await?.session_id;
         Ok(attachment)
     }
 }
@@ -69,6 +67,6 @@ pub(super) struct Attachment {
 impl Drop for Attachment {
     fn drop(&mut self) {
         self.client.state.lock().internal_targets.remove(&self.target);
-        self.client.connection.send(None, DetachFromTargetParams { session_id: Some(self.session.clone().into()) });
+        self.client.connection.send(None, target::DetachFromTarget::new(self.session.clone()));
     }
 }

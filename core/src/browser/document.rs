@@ -2,21 +2,14 @@
 
 use std::sync::{Arc, Weak};
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{
-    BackendNodeId, GetFrameOwnerParams, ResolveNodeParams, SetFileInputFilesParams,
-};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, ExecutionContextId, ReleaseObjectParams, SerializationOptions,
-    SerializationOptionsSerialization,
-};
-use chromiumoxide_types::Command;
 use heck::ToLowerCamelCase;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::state::{Frame, FrameId, IsolatedWorld, Stage};
 use super::tab::{STUCK_AFTER, Tab};
-use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::{dom, runtime};
+use crate::driver::cdp::{Command, Reply};
 use crate::error::Result;
 
 /// The injected script's number for an element of its document.
@@ -66,17 +59,17 @@ impl Document {
         Arc::downgrade(&self.world.id)
     }
 
-    fn function(&self, declaration: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
-        CallFunctionOnParams {
+    fn function(&self, declaration: &str, arguments: Vec<runtime::CallArgument>) -> runtime::CallFunctionOn {
+        runtime::CallFunctionOn {
             arguments: Some(arguments),
             unique_context_id: Some(self.id().into()),
             await_promise: Some(true),
-            ..CallFunctionOnParams::new(declaration)
+            ..runtime::CallFunctionOn::new(declaration)
         }
     }
 
     /// Arguments travel as data, never as script.
-    pub(super) fn method(&self, name: &str, arguments: &Value, element: Option<Handle>) -> CallFunctionOnParams {
+    pub(super) fn method(&self, name: &str, arguments: &Value, element: Option<Handle>) -> runtime::CallFunctionOn {
         let call = json!({ "method": name.to_lower_camel_case(), "arguments": arguments, "element": element });
         self.function("(call) => surehand.call(call)", vec![by_value(call)])
     }
@@ -91,16 +84,15 @@ impl Document {
 
     /// Hands the injected script a node that it cannot reach by itself.
     async fn hand_over(&self, method: &str, node: &Value, extra: &str) -> Result<()> {
-        let resolve = ResolveNodeParams {
-            backend_node_id: node["backendNodeId"].as_i64().map(BackendNodeId::new),
-            execution_context_id: Some(ExecutionContextId::new(self.world.context_id)),
-            ..ResolveNodeParams::default()
+        let resolve = dom::ResolveNode {
+            backend_node_id: node["backendNodeId"].as_i64(),
+            execution_context_id: Some(self.world.context_id),
         };
         let object = self.call(resolve).await?["object"]["objectId"].as_str().unwrap_or_default().to_owned();
-        let node = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
+        let node = runtime::CallArgument { object_id: Some(object.clone()), ..runtime::CallArgument::new() };
         let arguments = vec![by_value(json!(method)), node, by_value(json!(extra))];
         self.call(self.function("(method, node, extra) => surehand[method](node, extra)", arguments)).await?;
-        self.send(ReleaseObjectParams::new(object));
+        self.send(runtime::ReleaseObject::new(object));
         Ok(())
     }
 
@@ -113,10 +105,9 @@ impl Document {
     pub async fn set_files(&self, paths: Vec<String>) -> Result<()> {
         let input = self.call(self.function("() => surehand.fileInput()", Vec::new())).await?;
         let object = input["result"]["objectId"].as_str().unwrap_or_default().to_owned();
-        let set =
-            SetFileInputFilesParams { object_id: Some(object.clone().into()), ..SetFileInputFilesParams::new(paths) };
+        let set = dom::SetFileInputFiles { object_id: Some(object.clone()), ..dom::SetFileInputFiles::new(paths) };
         self.call(set).await?;
-        self.send(ReleaseObjectParams::new(object));
+        self.send(runtime::ReleaseObject::new(object));
         Ok(())
     }
 
@@ -126,7 +117,7 @@ impl Document {
         if self.tab.with(|tab| tab.frame(child).is_none_or(is_known))? {
             return Ok(());
         }
-        let owner = self.call(GetFrameOwnerParams::new(child.to_owned())).await?;
+        let owner = self.call(dom::GetFrameOwner::new(child.to_owned())).await?;
         self.hand_over("adoptFrame", &owner, child).await?;
         let mark = |frame: &mut Frame| frame.introduced_to = Some(self.id().to_owned());
         self.tab.with(|tab| tab.frames.iter_mut().filter(|frame| frame.id == child).for_each(mark))
@@ -134,12 +125,12 @@ impl Document {
 
     /// Looks for closed shadow roots in the elements that the injected script suspects. Returns whether any was found.
     pub async fn open_closed_roots(&self) -> Result<bool> {
-        let deep = SerializationOptions {
-            additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
-            ..SerializationOptions::new(SerializationOptionsSerialization::Deep)
-        };
+        let deep = runtime::SerializationOptions::new(
+            runtime::Serialization::Deep,
+            json!({ "includeShadowTree": "all", "maxNodeDepth": 0 }),
+        );
         let suspects = self.function("() => surehand.takeSuspectHosts()", Vec::new());
-        let answer = self.call(CallFunctionOnParams { serialization_options: Some(deep), ..suspects }).await?;
+        let answer = self.call(runtime::CallFunctionOn { serialization_options: Some(deep), ..suspects }).await?;
         let hosts = answer["result"]["deepSerializedValue"]["value"].as_array().into_iter().flatten();
         let roots: Vec<_> =
             hosts.map(|host| &host["value"]["shadowRoot"]["value"]).filter(|root| root["mode"] == "closed").collect();
@@ -147,12 +138,12 @@ impl Document {
             self.hand_over("adoptRoot", root, "").await?;
         }
         if let Some(list) = answer["result"]["objectId"].as_str() {
-            self.send(ReleaseObjectParams::new(list.to_owned()));
+            self.send(runtime::ReleaseObject::new(list.to_owned()));
         }
         Ok(!roots.is_empty())
     }
 }
 
-fn by_value(value: Value) -> CallArgument {
-    CallArgument { value: Some(value), ..CallArgument::default() }
+fn by_value(value: Value) -> runtime::CallArgument {
+    runtime::CallArgument { value: Some(value), ..runtime::CallArgument::new() }
 }

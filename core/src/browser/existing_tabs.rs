@@ -3,25 +3,31 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use serde_json::json;
 use tokio::time::timeout;
 
 use super::commands::target::{TargetInfo, Targets};
 use super::instance::Browser;
 use super::state::{FrameInfo, Owner, Stage, TabState};
 use super::tab::{STUCK_AFTER, Tab};
-use crate::driver::cdp::Untyped;
+use crate::driver::cdp::commands;
+use crate::driver::cdp::domains::page;
 use crate::driver::hub::{LIST_USERS_TABS, RELEASE_TAB, TAKE_TAB};
 use crate::error::Result;
+
+commands! {
+    LIST_USERS_TABS => ListUsersTabs();
+    RELEASE_TAB => ReleaseTab(target_id: String);
+    TAKE_TAB => TakeTab(target_id: String);
+}
 
 impl Browser {
     /// The user's tabs that the session has not taken.
     pub async fn users_tabs(&self) -> Result<Vec<TargetInfo>> {
-        Ok(self.send(Untyped::new(LIST_USERS_TABS, json!({}))).read::<Targets>().await?.target_infos)
+        Ok(self.send(ListUsersTabs::new()).read::<Targets>().await?.target_infos)
     }
 
     pub async fn take_tab(&self, owner: Owner, target: &str) -> Result<Tab> {
-        self.send(Untyped::new(TAKE_TAB, json!({ "targetId": target }))).done().await?;
+        self.send(TakeTab::new(target)).done().await?;
         let taken = self.client.until(|state| {
             let (&id, _) = state.tabs.iter().find(|(_, tab)| tab.target == target)?;
             state.give(id, owner);
@@ -44,7 +50,7 @@ impl Tab {
     pub async fn release(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;
         self.let_go().await;
-        self.client.connection.send(None, Untyped::new(RELEASE_TAB, json!({ "targetId": target }))).done().await?;
+        self.client.connection.send(None, ReleaseTab::new(target)).done().await?;
         self.until_gone().await
     }
 
@@ -58,7 +64,7 @@ impl Tab {
         let Some(main) = self.with(|tab| tab.has_unknown_frames.then(|| tab.session.clone()))? else { return Ok(()) };
         let (mut asked, mut next) = (Vec::new(), Some(main.clone()));
         while let Some(session) = next {
-            let reply = self.send_to(&session, Untyped::new("Page.getFrameTree", json!({})));
+            let reply = self.send_to(&session, page::GetFrameTree::new());
             match timeout(STUCK_AFTER, reply.read()).await {
                 Ok(Ok(Reply { frame_tree })) => self.with(|tab| add_frames(tab, frame_tree))?,
                 // It is tried again with the next call.

@@ -1,29 +1,30 @@
 //! A page that is no tab. It reaches any origin's storage with no request, and with none of the site's scripts.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::NavigateParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, CreateTargetReturns};
-use chromiumoxide_cdp::cdp::browser_protocol::{fetch, network};
-use chromiumoxide_types::Command;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::client::Attachment;
+use super::commands::target::NewTarget;
 use super::instance::Browser;
 use super::script_call::{call_of, result_of};
-use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::{fetch, network, page, target};
+use crate::driver::cdp::{Command, Reply};
 use crate::error::Result;
 
 pub(crate) struct HiddenPage(Attachment);
 
 impl Browser {
     pub async fn hidden_page(&self) -> Result<HiddenPage> {
-        let hidden =
-            CreateTargetParams { hidden: Some(true), background: Some(true), ..CreateTargetParams::new("about:blank") };
-        let CreateTargetReturns { target_id } = self.send(hidden).read().await?;
+        let hidden = target::CreateTarget {
+            hidden: Some(true),
+            background: Some(true),
+            ..target::CreateTarget::new("about:blank")
+        };
+        let NewTarget { target_id } = self.send(hidden).read().await?;
         let page = HiddenPage(self.client.attach(target_id.as_ref()).await?);
-        page.send(network::EnableParams::default()).done().await?;
-        page.send(network::SetBypassServiceWorkerParams::new(true)).done().await?;
-        page.send(fetch::EnableParams::default()).done().await?;
+        page.send(network::Enable::new()).done().await?;
+        page.send(network::SetBypassServiceWorker::new(true)).done().await?;
+        page.send(fetch::Enable::new()).done().await?;
         Ok(page)
     }
 }
@@ -40,7 +41,7 @@ impl HiddenPage {
         function: &str,
         argument: Value,
     ) -> Result<Option<T>> {
-        self.send(NavigateParams::new(origin)).done().await?;
+        self.send(page::Navigate::new(origin)).done().await?;
         if self.call::<String>("() => origin", Value::Null).await? != origin {
             return Ok(None);
         }
@@ -54,6 +55,6 @@ impl HiddenPage {
 
 impl Drop for HiddenPage {
     fn drop(&mut self) {
-        self.0.client.connection.send(None, CloseTargetParams::new(self.0.target.clone()));
+        self.0.client.connection.send(None, target::CloseTarget::new(self.0.target.clone()));
     }
 }

@@ -1,26 +1,24 @@
 //! A handle on the browser as a whole.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    CreateBrowserContextParams, CreateBrowserContextReturns, GetTargetsParams,
-};
-use chromiumoxide_types::Command;
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
 use super::client::Client;
 use super::commands::target::{Targets, attach_to_tabs, direct_downloads};
 use super::document::Document;
+use super::scripts::INJECTED_SOURCE;
 use super::state::{BrowserState, ConnectionMode, EventBus, Owner, RequestFilter, TabId, TabIds, TabState};
 use super::tab::Tab;
 use super::version::check_version;
-use crate::driver::cdp::{Connection, Reply, Transport, Untyped};
+use crate::driver::cdp::domains::{browser, storage, target};
+use crate::driver::cdp::{Command, Connection, Reply, Transport};
 use crate::driver::launch::Process;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{TabInfo, clip, quote};
@@ -87,16 +85,23 @@ impl Browser {
         struct Version {
             product: String,
         }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct NewContext {
+            browser_context_id: String,
+        }
         let client = &self.client;
         if mode == ConnectionMode::Shared {
-            let made: CreateBrowserContextReturns = self.send(CreateBrowserContextParams::default()).read().await?;
-            client.state.lock().context = Some(made.browser_context_id.into());
+            let made: NewContext = self.send(target::CreateBrowserContext::new()).read().await?;
+            client.state.lock().context = Some(made.browser_context_id);
         }
-        let version = self.send(GetVersionParams::default());
+        let version = self.send(browser::GetVersion::new());
         let downloads = client.state.lock().downloads.clone();
         direct_downloads(&client.connection, downloads.as_deref());
         let with_workers = client.state.lock().attaches_to_shared_workers();
         let attached = attach_to_tabs(&client.connection, with_workers);
+        // The browser takes a fifth of a second to give its first answer.
+        spawn_blocking(|| LazyLock::force(&INJECTED_SOURCE));
         let Version { product } = version.read().await?;
         check_version(&product)?;
         attached.done().await?;
@@ -118,11 +123,11 @@ impl Browser {
         struct Jar {
             cookies: Vec<Value>,
         }
-        Ok(self.send(Untyped::new("Storage.getCookies", json!({}))).read::<Jar>().await?.cookies)
+        Ok(self.send(storage::GetCookies::new()).read::<Jar>().await?.cookies)
     }
 
     pub async fn set_cookie(&self, cookie: Value) -> Result<()> {
-        self.send(Untyped::new("Storage.setCookies", json!({ "cookies": [cookie] }))).done().await
+        self.send(storage::SetCookies::new([cookie])).done().await
     }
 
     /// The origins whose local storage may hold something.
@@ -154,7 +159,7 @@ impl Browser {
     /// Whether the browser process has stopped answering. It runs no page, so a stuck tab does not hold it up.
     pub async fn is_frozen(&self) -> bool {
         self.mode() == ConnectionMode::Launched
-            && timeout(FROZEN_AFTER, self.send(GetVersionParams::default()).done()).await.is_err()
+            && timeout(FROZEN_AFTER, self.send(browser::GetVersion::new()).done()).await.is_err()
     }
 
     /// The named tab, or the current one.
@@ -197,7 +202,7 @@ impl Browser {
     }
 
     pub async fn tabs(&self, owner: Owner) -> Result<Vec<TabInfo>> {
-        let targets: Targets = self.send(GetTargetsParams::default()).read().await?;
+        let targets: Targets = self.send(target::GetTargets::new()).read().await?;
         let state = self.client.state.lock();
         let info = |(id, tab): (&TabId, &TabState)| {
             let target = targets.target_infos.iter().find(|target| target.target_id == tab.target);
@@ -219,7 +224,7 @@ impl Browser {
             let BrowserState { tabs, closed_from_outside, .. } = &mut *self.client.state.lock();
             closed_from_outside.extend(tabs.keys());
         }
-        self.send(CloseParams::default());
+        self.send(browser::Close::new());
         let process = self.process.lock().take();
         match process {
             Some(process) => process.end().await,
@@ -231,7 +236,7 @@ impl Browser {
 impl Drop for Browser {
     fn drop(&mut self) {
         self.all_tabs().iter().for_each(|tab| drop(tab.let_go()));
-        self.send(CloseParams::default());
+        self.send(browser::Close::new());
         self.process.get_mut().take().into_iter().for_each(Process::abandon);
     }
 }

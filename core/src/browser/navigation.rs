@@ -1,11 +1,9 @@
 //! Sends a tab to another page.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
-};
 use serde::Deserialize;
 
 use super::tab::Tab;
+use crate::driver::cdp::domains::page;
 use crate::error::Result;
 
 pub(crate) enum Destination<'a> {
@@ -39,14 +37,14 @@ impl Tab {
             is_download: bool,
         }
         let started: Started = match to {
-            Destination::Url(url) => self.call(NavigateParams::new(url)).await,
-            Destination::Reload => self.call(ReloadParams::default()).await,
-            Destination::HistoryEntry(id) => self.call(NavigateToHistoryEntryParams::new(id)).await,
+            Destination::Url(url) => self.call(page::Navigate::new(url)).await,
+            Destination::Reload => self.call(page::Reload::new()).await,
+            Destination::HistoryEntry(id) => self.call(page::NavigateToHistoryEntry::new(id)).await,
         }?;
         Ok(started.error_text.filter(|_| !started.is_download))
     }
 
     pub async fn history(&self) -> Result<TabHistory> {
-        self.call(GetNavigationHistoryParams::default()).await
+        self.call(page::GetNavigationHistory::new()).await
     }
 }

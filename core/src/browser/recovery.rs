@@ -1,12 +1,11 @@
 //! Makes a tab usable again after a crash, an open dialog, a prompt of the browser's or a stuck script.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::StopLoadingParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use tokio::time::timeout;
 
 use super::navigation::Destination;
 use super::state::{Stage, crashed};
 use super::tab::{STUCK_AFTER, Tab};
+use crate::driver::cdp::domains::{page, target};
 use crate::error::{ErrorCode, Result};
 use crate::model::{DialogAnswer, Event};
 
@@ -25,7 +24,7 @@ impl Tab {
             if is_asking { Some(self.answer(DialogAnswer::Dismiss, None).await?.to_string()) } else { None };
         if stage == Stage::Fetching {
             // Until a navigation ends, the page is not given any command.
-            self.send(StopLoadingParams::default())?;
+            self.send(page::StopLoading::new())?;
         }
         if self.with(|tab| std::mem::take(&mut tab.has_missed_input))? {
             // Only leaving the site closes the browser's own prompts. A tab that does not answer is replaced below.
@@ -52,7 +51,7 @@ impl Tab {
         (replacement.id, replacement.turn, replacement.opener) = (old.id, old.turn, old.opener);
         state.tabs.insert(self.id, replacement);
         self.client.connection.abandon(&old.session, &crashed());
-        self.client.connection.send(None, CloseTargetParams::new(old.target));
+        self.client.connection.send(None, target::CloseTarget::new(old.target));
         Ok(())
     }
 }

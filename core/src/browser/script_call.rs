@@ -1,24 +1,22 @@
 //! Runs a script that is no method of the injected script: a caller's, or a small one of surehand's own.
 
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{
-    CallArgument, CallFunctionOnParams, EvaluateParams, ReleaseObjectParams,
-};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::remote_object::value_of;
 use super::scripts::without_export;
 use super::tab::Tab;
+use crate::driver::cdp::domains::runtime;
 use crate::error::{Error, ErrorCode, Result};
 
 const AS_DATA: &str = include_str!("../../js/page/as-data.js");
 
 /// JSON is a literal in JavaScript, so the argument stays data.
-pub(super) fn call_of(function: &str, argument: &Value) -> EvaluateParams {
-    EvaluateParams {
+pub(super) fn call_of(function: &str, argument: &Value) -> runtime::Evaluate {
+    runtime::Evaluate {
         return_by_value: Some(true),
         await_promise: Some(true),
-        ..EvaluateParams::new(format!("({})({argument})", without_export(function)))
+        ..runtime::Evaluate::new(format!("({})({argument})", without_export(function)))
     }
 }
 
@@ -29,18 +27,18 @@ pub(super) fn result_of<T: DeserializeOwned>(answer: Value) -> Result<T> {
 }
 
 /// Scripts in the page's own world run whatever its Content Security Policy says.
-fn in_page(script: &str) -> EvaluateParams {
-    EvaluateParams {
+fn in_page(script: &str) -> runtime::Evaluate {
+    runtime::Evaluate {
         await_promise: Some(true),
         allow_unsafe_eval_blocked_by_csp: Some(true),
-        ..EvaluateParams::new(script)
+        ..runtime::Evaluate::new(script)
     }
 }
 
 impl Tab {
     /// Runs a script in the page's own world. The inner error is what it threw.
     pub async fn evaluate(&self, script: &str) -> Result<Result<Value, String>> {
-        self.call(EvaluateParams { return_by_value: Some(true), ..in_page(script) }).await.map(value_of)
+        self.call(runtime::Evaluate { return_by_value: Some(true), ..in_page(script) }).await.map(value_of)
     }
 
     /// The same for a caller's script, which is called with `arg` if it gives a function. Its result is made plain JSON.
@@ -48,17 +46,17 @@ impl Tab {
         let mut answer: Value = self.call(in_page(script)).await?;
         let object = answer["result"]["objectId"].as_str().map(str::to_owned);
         if let Some(object) = object.filter(|_| answer["exceptionDetails"].is_null()) {
-            let itself = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
-            let arg = CallArgument { value: Some(json!({ "arg": arg })), ..CallArgument::default() };
-            let call = CallFunctionOnParams {
-                object_id: Some(object.clone().into()),
+            let itself = runtime::CallArgument { object_id: Some(object.clone()), ..runtime::CallArgument::new() };
+            let arg = runtime::CallArgument { value: Some(json!({ "arg": arg })), ..runtime::CallArgument::new() };
+            let call = runtime::CallFunctionOn {
+                object_id: Some(object.clone()),
                 arguments: Some(vec![itself, arg]),
                 await_promise: Some(true),
                 return_by_value: Some(true),
-                ..CallFunctionOnParams::new(without_export(AS_DATA))
+                ..runtime::CallFunctionOn::new(without_export(AS_DATA))
             };
             answer = self.call(call).await?;
-            self.send(ReleaseObjectParams::new(object))?;
+            self.send(runtime::ReleaseObject::new(object))?;
         }
         Ok(value_of(answer))
     }
@@ -66,7 +64,7 @@ impl Tab {
     /// Calls a function in the main frame's isolated world, whose built-ins the page cannot have changed.
     pub async fn call_isolated<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
         let world = self.until(|tab| tab.main_frame().world.clone()).await?;
-        let call = EvaluateParams { unique_context_id: Some(world.id.to_string()), ..call_of(function, &argument) };
+        let call = runtime::Evaluate { unique_context_id: Some(world.id.to_string()), ..call_of(function, &argument) };
         result_of(self.call(call).await?)
     }
 }

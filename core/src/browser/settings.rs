@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{PermissionDescriptor, PermissionSetting, SetPermissionParams};
-use chromiumoxide_cdp::cdp::browser_protocol::network::SetCacheDisabledParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, GetTargetsParams, TargetFilter};
 use futures_util::future::{join_all, try_join_all};
 use tokio::time::timeout;
 
@@ -14,6 +11,7 @@ use super::commands::target::Targets;
 use super::instance::Browser;
 use super::state::{BlockLog, ConnectionMode, Environment};
 use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::{browser, network, target};
 use crate::error::Result;
 
 /// A stuck page or worker does not hold up the others for longer.
@@ -24,10 +22,12 @@ impl Browser {
     pub fn set_environment(&self, new: Environment) -> impl Future<Output = Result<()>> + use<> {
         let mut state = self.client.state.lock();
         let old = std::mem::replace(&mut state.environment, new.clone());
-        let set = |name: &str, setting| self.send(SetPermissionParams::new(PermissionDescriptor::new(name), setting));
+        let set = |name: &str, setting| {
+            self.send(browser::SetPermission::new(browser::PermissionDescriptor::new(name), setting))
+        };
         let withdrawn = old.permissions.iter().filter(|name| !new.permissions.contains(name));
-        let replies: Vec<_> = (withdrawn.map(|name| set(name, PermissionSetting::Prompt)))
-            .chain(new.permissions.iter().map(|name| set(name, PermissionSetting::Granted)))
+        let replies: Vec<_> = (withdrawn.map(|name| set(name, browser::PermissionSetting::Prompt)))
+            .chain(new.permissions.iter().map(|name| set(name, browser::PermissionSetting::Granted)))
             .collect();
         state.tabs.values_mut().for_each(|tab| tab.has_touch = new.has_touch);
         state.sessions.keys().for_each(|session| new.apply(&old, &self.client.connection, session));
@@ -42,7 +42,7 @@ impl Browser {
             state.blocked = BlockLog::default();
             let gate = &state.gate;
             for session in state.sessions.keys() {
-                connection.send(Some(session), SetCacheDisabledParams::new(gate.bypasses_cache()));
+                connection.send(Some(session), network::SetCacheDisabled::new(gate.bypasses_cache()));
             }
             (!gate.is_idle(), state.mode, state.sessions.keys().cloned().collect::<Vec<_>>())
         };
@@ -59,8 +59,8 @@ impl Browser {
 }
 
 async fn renew_service_workers(client: &Client) -> Result<()> {
-    let workers = TargetFilter::new(vec![FilterEntry { r#type: Some("service_worker".into()), exclude: None }]);
-    let workers: Targets = client.connection.send(None, GetTargetsParams { filter: Some(workers) }).read().await?;
+    let workers = vec![target::FilterEntry { r#type: Some("service_worker".into()), exclude: None }];
+    let workers: Targets = client.connection.send(None, target::GetTargets { filter: Some(workers) }).read().await?;
     let renew = async |target: &str| {
         if let Ok(worker) = client.attach(target).await {
             renew_loaders(&client.connection, &worker.session).await;

@@ -2,20 +2,16 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::network::{GetRequestPostDataParams, GetResponseBodyParams};
-use chromiumoxide_cdp::cdp::browser_protocol::page::{BringToFrontParams, HandleJavaScriptDialogParams};
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    ActivateTargetParams, CloseTargetParams, CreateTargetParams, CreateTargetReturns,
-};
-use chromiumoxide_types::Command;
 use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use serde::de::DeserializeOwned;
 
 use super::client::Client;
 use super::commands::socket_guard;
+use super::commands::target::NewTarget;
 use super::state::{Body, ConnectionMode, Exchange, Owner, Part, TabId, TabState, crashed, read_body};
-use crate::driver::cdp::{Connection, Reply};
+use crate::driver::cdp::domains::{network, page, target};
+use crate::driver::cdp::{Command, Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, same_site};
 
@@ -48,10 +44,10 @@ impl Tab {
     pub(super) async fn open(client: &Client, owner: Owner, is_read_only: bool) -> Result<Self> {
         // A new tab is given a spare process, which may have died along with the tab that is being replaced.
         for _ in 0..TRIES_TO_OPEN {
-            let created = client.connection.send(None, CreateTargetParams::new("about:blank"));
-            let CreateTargetReturns { target_id } = created.read().await?;
+            let created = client.connection.send(None, target::CreateTarget::new("about:blank"));
+            let NewTarget { target_id } = created.read().await?;
             let opened = client.until(|state| {
-                let (&id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id.as_ref())?;
+                let (&id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id)?;
                 let opened = (tab.crashed || tab.is_ready()).then_some((id, tab.crashed));
                 state.give(id, owner);
                 opened
@@ -61,7 +57,7 @@ impl Tab {
                 (id, false) => return Ok(Self::new(client.clone(), id)),
                 (id, true) => client.state.lock().remove_tab(id),
             }
-            client.connection.send(None, CloseTargetParams::new(target_id));
+            client.connection.send(None, target::CloseTarget::new(target_id));
         }
         Err(crashed())
     }
@@ -164,7 +160,7 @@ impl Tab {
         let (question, suggested) = self.with(|tab| (tab.open_dialog.take(), tab.default_prompt.take()))?;
         let question = question.ok_or_else(|| Error::new(ErrorCode::NotFound, "no native dialog is open"))?;
         let params =
-            HandleJavaScriptDialogParams { accept: answer == DialogAnswer::Accept, prompt_text: text.or(suggested) };
+            page::HandleJavaScriptDialog { accept: answer == DialogAnswer::Accept, prompt_text: text.or(suggested) };
         self.send(params)?.done().await?;
         Ok(Dialog { answer: Some(answer), ..question })
     }
@@ -177,8 +173,8 @@ impl Tab {
             (Part::Request, _) if !exchange.has_body => return Ok(Ok(String::new())),
             (Part::Response, _) if matches!(exchange.status, None | Some(204)) => return Ok(Ok(String::new())),
             (_, Some(copy)) => copy.boxed(),
-            (Part::Request, None) => read_body(self.send_to(session, GetRequestPostDataParams::new(id))).boxed(),
-            (Part::Response, None) => read_body(self.send_to(session, GetResponseBodyParams::new(id))).boxed(),
+            (Part::Request, None) => read_body(self.send_to(session, network::GetRequestPostData::new(id))).boxed(),
+            (Part::Response, None) => read_body(self.send_to(session, network::GetResponseBody::new(id))).boxed(),
         };
         self.unless_blocked(body.map(Ok)).await
     }
@@ -208,7 +204,7 @@ impl Tab {
     /// Makes it the tab that calls go to.
     pub async fn activate(&self) -> Result<()> {
         let (target, owner) = self.with(|tab| (tab.target.clone(), tab.owner))?;
-        self.client.connection.send(None, ActivateTargetParams::new(target)).done().await?;
+        self.client.connection.send(None, target::ActivateTarget::new(target)).done().await?;
         // That may leave the focus in the address bar.
         self.bring_to_front();
         self.client.state.lock().current.insert(owner, self.id);
@@ -222,20 +218,19 @@ impl Tab {
 
     /// Brings it to the front, in the user's own browser too.
     pub fn show(&self) -> Result<()> {
-        self.send(BringToFrontParams::default()).map(drop)
+        self.send(page::BringToFront::new()).map(drop)
     }
 
     /// From now on the page has the focus only if its window really has.
     #[cfg(feature = "os-input")]
     pub fn stop_emulating_focus(&self) -> Result<()> {
-        use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
-        self.send(SetFocusEmulationEnabledParams::new(false)).map(drop)
+        self.send(crate::driver::cdp::domains::emulation::SetFocusEmulationEnabled::new(false)).map(drop)
     }
 
     pub async fn close(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;
         self.client.state.lock().closed_from_outside.insert(self.id);
-        self.client.connection.send(None, CloseTargetParams::new(target)).done().await?;
+        self.client.connection.send(None, target::CloseTarget::new(target)).done().await?;
         self.until_gone().await
     }
 

@@ -1,11 +1,11 @@
 //! Calls a tool that a page offers by WebMCP.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::state::{JournalEntry, Moment, OfferedTool, TabState, ToolAnswer};
 use super::tab::Tab;
-use crate::driver::cdp::Untyped;
+use crate::driver::cdp::domains::web_mcp;
 use crate::error::Result;
 
 impl Tab {
@@ -17,8 +17,7 @@ impl Tab {
             invocation_id: String,
         }
         let (session, since) = self.with(|tab| (tab.session_of(&tool.frame_id).to_owned(), tab.journal.now()))?;
-        let call = json!({ "frameId": tool.frame_id, "toolName": tool.name, "input": input });
-        let invoked = self.send_to(&session, Untyped::new("WebMCP.invokeTool", call));
+        let invoked = self.send_to(&session, web_mcp::InvokeTool::new(&tool.frame_id, &tool.name, input));
         let Invoked { invocation_id } = self.unless_blocked(invoked.read()).await?;
         if tool.only_fills() {
             // A form refuses bad arguments at once, so that result arrives before this round trip ends.

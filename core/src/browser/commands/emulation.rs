@@ -1,13 +1,8 @@
 //! Gives a tab, a frame or a worker its emulated environment.
 
-use chromiumoxide_cdp::cdp::browser_protocol::emulation::{
-    ClearDeviceMetricsOverrideParams, ClearGeolocationOverrideParams, MediaFeature, ScreenOrientation,
-    ScreenOrientationType, SetDeviceMetricsOverrideParams, SetEmulatedMediaParams, SetGeolocationOverrideParams,
-    SetLocaleOverrideParams, SetTimezoneOverrideParams, SetTouchEmulationEnabledParams, SetUserAgentOverrideParams,
-};
-
 use crate::browser::state::{BrowserState, Environment, Screen};
 use crate::driver::cdp::Connection;
+use crate::driver::cdp::domains::emulation;
 use crate::model::{ColorScheme, Geolocation, Viewport};
 
 impl Environment {
@@ -16,28 +11,29 @@ impl Environment {
         let session = Some(session);
         if self.screen != old.screen {
             match self.screen == Screen::default() {
-                true => connection.send(session, ClearDeviceMetricsOverrideParams::default()),
+                true => connection.send(session, emulation::ClearDeviceMetricsOverride::new()),
                 false => connection.send(session, self.screen.metrics()),
             };
         }
         if self.has_touch != old.has_touch {
-            let touch = SetTouchEmulationEnabledParams { enabled: self.has_touch, max_touch_points: Some(5) };
+            let touch = emulation::SetTouchEmulationEnabled { enabled: self.has_touch, max_touch_points: Some(5) };
             connection.send(session, touch);
         }
         if self.locale != old.locale {
             // An empty user agent leaves the browser's own.
-            let unchanged = SetUserAgentOverrideParams::new("");
-            connection.send(session, SetUserAgentOverrideParams { accept_language: self.locale.clone(), ..unchanged });
+            let unchanged = emulation::SetUserAgentOverride::new("");
+            connection
+                .send(session, emulation::SetUserAgentOverride { accept_language: self.locale.clone(), ..unchanged });
         }
         if self.color_scheme != old.color_scheme {
             let name = |scheme| if scheme == ColorScheme::Dark { "dark" } else { "light" };
-            let feature = MediaFeature::new("prefers-color-scheme", self.color_scheme.map_or("", name));
-            connection.send(session, SetEmulatedMediaParams { media: None, features: Some(vec![feature]) });
+            let feature = emulation::MediaFeature::new("prefers-color-scheme", self.color_scheme.map_or("", name));
+            connection.send(session, emulation::SetEmulatedMedia::new([feature]));
         }
         if self.geolocation != old.geolocation {
             match self.geolocation {
                 Some(position) => connection.send(session, position_override(position)),
-                None => connection.send(session, ClearGeolocationOverrideParams::default()),
+                None => connection.send(session, emulation::ClearGeolocationOverride::new()),
             };
         }
         self.apply_to_process(old, connection, session);
@@ -45,10 +41,10 @@ impl Environment {
 
     fn apply_to_process(&self, old: &Self, connection: &Connection, session: Option<&str>) {
         if self.locale != old.locale {
-            connection.send(session, SetLocaleOverrideParams { locale: self.locale.clone() });
+            connection.send(session, emulation::SetLocaleOverride { locale: self.locale.clone() });
         }
         if self.timezone != old.timezone {
-            connection.send(session, SetTimezoneOverrideParams::new(self.timezone.clone().unwrap_or_default()));
+            connection.send(session, emulation::SetTimezoneOverride::new(self.timezone.clone().unwrap_or_default()));
         }
     }
 }
@@ -62,26 +58,21 @@ pub(crate) fn reapply_to_processes(state: &BrowserState, connection: &Connection
 
 impl Screen {
     /// To the browser, 0 means its own value.
-    fn metrics(self) -> SetDeviceMetricsOverrideParams {
+    fn metrics(self) -> emulation::SetDeviceMetricsOverride {
         let Viewport { width, height } = self.viewport.unwrap_or(Viewport { width: 0, height: 0 });
         let orientation = match width > height {
-            true => ScreenOrientation::new(ScreenOrientationType::LandscapePrimary, 90),
-            false => ScreenOrientation::new(ScreenOrientationType::PortraitPrimary, 0),
+            true => emulation::ScreenOrientation::new(emulation::Orientation::LandscapePrimary, 90),
+            false => emulation::ScreenOrientation::new(emulation::Orientation::PortraitPrimary, 0),
         };
-        SetDeviceMetricsOverrideParams {
+        emulation::SetDeviceMetricsOverride {
             screen_width: Some(width.into()),
             screen_height: Some(height.into()),
             screen_orientation: self.is_mobile.then_some(orientation),
-            ..SetDeviceMetricsOverrideParams::new(width, height, self.scale.unwrap_or(0.0), self.is_mobile)
+            ..emulation::SetDeviceMetricsOverride::new(width, height, self.scale.unwrap_or(0.0), self.is_mobile)
         }
     }
 }
 
-fn position_override(Geolocation { latitude, longitude, accuracy }: Geolocation) -> SetGeolocationOverrideParams {
-    SetGeolocationOverrideParams {
-        latitude: Some(latitude),
-        longitude: Some(longitude),
-        accuracy: Some(accuracy.unwrap_or(0.0)),
-        ..Default::default()
-    }
+fn position_override(Geolocation { latitude, longitude, accuracy }: Geolocation) -> emulation::SetGeolocationOverride {
+    emulation::SetGeolocationOverride { latitude, longitude, accuracy: accuracy.unwrap_or(0.0) }
 }

@@ -2,15 +2,12 @@
 //!
 //! Interception never sees a socket, so a script that runs before the page's own applies the policy to sockets.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    AddScriptToEvaluateOnNewDocumentParams, SetPrerenderingAllowedParams,
-};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, AddBindingParams, EvaluateParams};
 use serde_json::Value;
 
 use super::target::attach_to_children;
 use crate::browser::scripts::socket_guard_source;
 use crate::browser::state::{BrowserState, ConnectionMode};
+use crate::driver::cdp::domains::{page, runtime};
 use crate::driver::cdp::{Connection, Reply};
 
 pub(crate) const BINDING: &str = "surehandSeal";
@@ -24,21 +21,21 @@ pub(crate) fn rules_for(state: &BrowserState, session: &str) -> Option<Value> {
 }
 
 pub(crate) fn install_in_page(state: &BrowserState, connection: &Connection, session: &str) -> Option<Reply> {
-    let mut script = AddScriptToEvaluateOnNewDocumentParams::new(socket_guard_source(&rules_for(state, session)?));
+    let mut script = page::AddScriptToEvaluateOnNewDocument::new(socket_guard_source(&rules_for(state, session)?));
     script.run_immediately = Some(true);
     // No event reports a prerendered page, so it would run unguarded.
-    connection.send(Some(session), SetPrerenderingAllowedParams::new(false));
-    connection.send(Some(session), AddBindingParams::new(BINDING));
+    connection.send(Some(session), page::SetPrerenderingAllowed::new(false));
+    connection.send(Some(session), runtime::AddBinding::new(BINDING));
     Some(connection.send(Some(session), script))
 }
 
 /// Lets a paused worker run, with the guard if it needs one.
 pub(crate) fn start_worker(state: &BrowserState, connection: &Connection, session: &str) {
     if let Some(rules) = rules_for(state, session) {
-        connection.send(Some(session), runtime::EnableParams::default());
-        connection.send(Some(session), AddBindingParams::new(BINDING));
-        connection.send(Some(session), EvaluateParams::new(socket_guard_source(&rules)));
+        connection.send(Some(session), runtime::Enable::new());
+        connection.send(Some(session), runtime::AddBinding::new(BINDING));
+        connection.send(Some(session), runtime::Evaluate::new(socket_guard_source(&rules)));
         connection.send(Some(session), attach_to_children());
     }
-    connection.send(Some(session), runtime::RunIfWaitingForDebuggerParams::default());
+    connection.send(Some(session), runtime::RunIfWaitingForDebugger::new());
 }

@@ -1,10 +1,10 @@
 //! Native dialogs, as they open and close.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 
 use crate::browser::state::{JournalEntry, RequestFilter, Stage, TabState};
 use crate::driver::cdp::Connection;
+use crate::driver::cdp::domains::page;
 use crate::model::{Dialog, DialogAnswer, DialogEvent, DialogKind, Event, clip};
 
 #[derive(Deserialize)]
@@ -35,7 +35,7 @@ pub(super) fn opened(
     };
     if let Some(answer) = dialog.answer {
         let (accept, prompt_text) = (answer == DialogAnswer::Accept, opening.default_prompt);
-        connection.send(Some(&tab.session), HandleJavaScriptDialogParams { accept, prompt_text });
+        connection.send(Some(&tab.session), page::HandleJavaScriptDialog { accept, prompt_text });
     } else {
         tab.open_dialog = Some(dialog.clone());
         tab.default_prompt = opening.default_prompt;

@@ -1,8 +1,5 @@
 //! Decides on paused requests and HTTP logins, and records what the socket guard has blocked.
 
-use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
-    AuthChallengeResponse, AuthChallengeResponseResponse, ContinueWithAuthParams, FulfillRequestParams, HeaderEntry,
-};
 use serde::Deserialize;
 
 use crate::browser::commands::interception::resume;
@@ -11,6 +8,7 @@ use crate::browser::state::{
     TabState, WriteQueue, push_bounded,
 };
 use crate::driver::cdp::Connection;
+use crate::driver::cdp::domains::fetch;
 use crate::model::same_site;
 use crate::policy::{has_nonce, is_read_method};
 
@@ -20,10 +18,10 @@ pub(super) fn paused(state: &mut BrowserState, connection: &Connection, session:
     let is_known = |session| state.sessions.contains_key(session) || state.shared_workers.contains_key(session);
     // Any other session is a hidden page's, whose requests all get an empty page.
     if !session.is_none_or(is_known) {
-        let empty = FulfillRequestParams {
-            response_headers: Some(vec![HeaderEntry::new("content-type", "text/html")]),
-            body: Some(String::new().into()),
-            ..FulfillRequestParams::new(paused.request_id, 200)
+        let empty = fetch::FulfillRequest {
+            response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
+            body: Some(String::new()),
+            ..fetch::FulfillRequest::new(paused.request_id, 200)
         };
         return drop(connection.send(session, empty));
     }
@@ -75,14 +73,14 @@ pub(super) fn challenged(state: &mut BrowserState, connection: &Connection, sess
     let login = state.gate.login_for(&attempt.1).filter(|_| !state.logins_tried.contains(&attempt));
     push_bounded(&mut state.logins_tried, LOGINS_KEPT, attempt);
     let response = match login {
-        Some(Login { username, password }) => AuthChallengeResponse {
-            response: AuthChallengeResponseResponse::ProvideCredentials,
+        Some(Login { username, password }) => fetch::AuthChallengeResponse {
+            response: fetch::AuthChoice::ProvideCredentials,
             username: Some(username),
             password: Some(password),
         },
-        None => AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
+        None => fetch::AuthChallengeResponse::new(fetch::AuthChoice::CancelAuth),
     };
-    connection.send(session, ContinueWithAuthParams::new(event.request_id, response));
+    connection.send(session, fetch::ContinueWithAuth::new(event.request_id, response));
 }
 
 #[derive(Deserialize)]

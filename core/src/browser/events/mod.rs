@@ -11,7 +11,7 @@ mod targets;
 mod web_mcp;
 mod workers;
 
-use chromiumoxide_cdp::cdp::js_protocol::runtime::EventBindingCalled;
+use serde::Deserialize;
 use serde_json::{Result, Value};
 
 #[cfg(feature = "attach")]
@@ -21,6 +21,12 @@ use super::commands::socket_guard;
 use super::state::{BrowserState, JournalEntry};
 use crate::driver::cdp::{Connection, Event};
 use crate::model::parse_lenient;
+
+#[derive(Deserialize)]
+struct BindingCall {
+    name: String,
+    payload: String,
+}
 
 /// `event` is `None` when the browser has gone.
 pub(super) fn handle(state: &mut BrowserState, connection: &Connection, event: Option<Event<'_>>) {
@@ -53,7 +59,7 @@ fn route_in_session(state: &mut BrowserState, connection: &Connection, event: &E
     let Some(session) = event.session else { return Ok(()) };
     let ((domain, name), params) = (event.method.split_once('.').unwrap_or_default(), event.params);
     if event.method == "Runtime.bindingCalled" {
-        let EventBindingCalled { name, payload, .. } = parse_lenient(params)?;
+        let BindingCall { name, payload } = parse_lenient(params)?;
         if name == socket_guard::BINDING {
             return parse_lenient(&payload).map(|report| interception::guard_reported(state, session, report));
         }

@@ -1,11 +1,11 @@
 //! Follows frames and their navigations.
 
-use chromiumoxide_cdp::cdp::js_protocol::runtime::{DisableParams, EnableParams};
 use serde::Deserialize;
 
 use crate::browser::commands::emulation;
 use crate::browser::state::{BrowserState, FrameInfo, JournalEntry, Stage, Stopwatch, TabState};
 use crate::driver::cdp::Connection;
+use crate::driver::cdp::domains::runtime;
 use crate::model::{Event, origin_of, same_site};
 
 const ORIGINS_KEPT: usize = 5000;
@@ -126,8 +126,8 @@ fn commit(tab: &mut TabState, to: FrameInfo) {
 fn restored(tab: &mut TabState, connection: &Connection) {
     tab.frames[0].enter(Stage::Idle);
     tab.has_unknown_frames = true;
-    connection.send(Some(&tab.session), DisableParams::default());
-    connection.send(Some(&tab.session), EnableParams::default());
+    connection.send(Some(&tab.session), runtime::Disable::new());
+    connection.send(Some(&tab.session), runtime::Enable::new());
 }
 
 fn announce_navigation(tab: &TabState, frame: &str) {

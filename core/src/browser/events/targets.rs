@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::network::SetCacheDisabledParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::{DetachFromTargetParams, EventDetachedFromTarget};
-use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
 use crate::browser::commands::emulation;
 use crate::browser::commands::interception;
 use crate::browser::commands::socket_guard;
+use crate::browser::commands::target::TargetSession;
 use crate::browser::commands::target::{
     TargetInfo, add_init_script, enable_network, keep_rendering, listen_for_foreign_input, prepare_page, skip_prompts,
 };
 use crate::browser::state::{BrowserState, ConnectionMode, Environment, Frame, JournalEntry, Owner, TabState, crashed};
 use crate::driver::cdp::Connection;
+use crate::driver::cdp::domains::{network, runtime, target};
 use crate::error::{Error, ErrorCode};
 use crate::model::{Event, origin_of};
 
@@ -70,8 +69,8 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
             return socket_guard::start_worker(state, connection, &session);
         }
         _ => {
-            connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
-            connection.send(parent, DetachFromTargetParams { session_id: Some(session.into()) });
+            connection.send(Some(&session), runtime::RunIfWaitingForDebugger::new());
+            connection.send(parent, target::DetachFromTarget::new(session));
             return;
         }
     }
@@ -89,14 +88,14 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
     socket_guard::install_in_page(state, connection, &session);
     // After the probe and the guard, so that what these scripts send is watched and guarded too.
     state.init_scripts.iter().for_each(|source| drop(add_init_script(connection, &session, source)));
-    connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
+    connection.send(Some(&session), runtime::RunIfWaitingForDebugger::new());
 }
 
 /// What pages and workers both need: network events, interception and emulation.
 fn prepare_target(state: &BrowserState, connection: &Connection, session: &str) {
     connection.send(Some(session), enable_network());
     if state.gate.bypasses_cache() {
-        connection.send(Some(session), SetCacheDisabledParams::new(true));
+        connection.send(Some(session), network::SetCacheDisabled::new(true));
     }
     if state.mode != ConnectionMode::Launched && !state.gate.is_idle() {
         interception::switch_target(connection, session, true);
@@ -142,8 +141,8 @@ fn add_tab(state: &mut BrowserState, session: &str, target: TargetInfo, [is_user
     state.give(id, owner);
 }
 
-pub(super) fn detached(state: &mut BrowserState, connection: &Connection, event: EventDetachedFromTarget) {
-    let session = String::from(event.session_id);
+pub(super) fn detached(state: &mut BrowserState, connection: &Connection, event: TargetSession) {
+    let session = event.session_id;
     connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
     state.shared_workers.remove(&session);
     let Some(id) = state.sessions.remove(&session) else { return };

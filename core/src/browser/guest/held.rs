@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::DispatchKeyEventParams;
 use futures_util::future::join_all;
 use serde::Deserialize;
 
 use super::command::GuestCommand;
 use crate::browser::state::{Grip, MouseButton, Point, TabId};
 use crate::browser::tab::Tab;
+use crate::driver::cdp::domains::input;
 
 #[derive(Default)]
 pub(super) struct HeldInput(HashMap<TabId, Held>);
 
 struct Held {
     tab: Tab,
-    keys: Vec<DispatchKeyEventParams>,
+    keys: Vec<input::DispatchKeyEvent>,
     grip: Option<Grip>,
 }
 
@@ -24,7 +24,7 @@ impl HeldInput {
         let held = self.0.entry(tab.id).or_insert_with(|| Held { tab: tab.clone(), keys: Vec::new(), grip: None });
         match params["type"].as_str().unwrap_or_default() {
             kind @ ("keyDown" | "rawKeyDown" | "keyUp") => {
-                let Ok(key) = DispatchKeyEventParams::deserialize(params) else { return };
+                let Ok(key) = input::DispatchKeyEvent::deserialize(params) else { return };
                 held.keys.retain(|down| down.code != key.code || (key.code.is_none() && down.key != key.key));
                 held.keys.extend((kind != "keyUp").then_some(key));
             }

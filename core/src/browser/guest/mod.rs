@@ -10,10 +10,6 @@ mod sessions;
 
 use std::sync::Arc;
 
-use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
-use chromiumoxide_cdp::cdp::browser_protocol::target::{
-    AttachToBrowserTargetParams, AttachToBrowserTargetReturns, DetachFromTargetParams,
-};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::mpsc;
@@ -28,7 +24,9 @@ use super::commands::target::direct_downloads;
 use super::instance::Browser;
 use super::state::Environment;
 use super::tab::Tab;
-use crate::driver::cdp::{GuestId, SessionId, Untyped};
+use crate::browser::commands::target::TargetSession;
+use crate::driver::cdp::domains::{emulation, target};
+use crate::driver::cdp::{GuestId, SessionId};
 use crate::driver::endpoint::ClientSocket;
 use crate::error::Result;
 
@@ -50,7 +48,7 @@ pub(crate) struct Guest {
 impl Browser {
     pub async fn admit(&self, socket: ClientSocket) -> Result<Guest> {
         let client = self.client.clone();
-        let attached: AttachToBrowserTargetReturns = self.send(AttachToBrowserTargetParams::default()).read().await?;
+        let attached: TargetSession = self.send(target::AttachToBrowserTarget::new()).read().await?;
         let root = SessionId::from(attached.session_id);
         let (id, messages) = client.connection.admit_guest(root.clone());
         let sessions = Arc::new(Mutex::new(Sessions::new(client.clone(), id, root.clone())));
@@ -137,9 +135,9 @@ impl Guest {
         let connection = &client.connection;
         let contexts = sessions.lock().scope.take_guests_contexts();
         for context in contexts {
-            connection.send(None, Untyped::new("Target.disposeBrowserContext", json!({ "browserContextId": context })));
+            connection.send(None, target::DisposeBrowserContext::new(context));
         }
-        let _ = connection.send(None, DetachFromTargetParams { session_id: Some(root.into()) }).done().await;
+        let _ = connection.send(None, target::DetachFromTarget::new(root)).done().await;
         connection.remove_guest(id);
         let mut state = client.state.lock();
         state.guests -= 1;
@@ -147,7 +145,7 @@ impl Guest {
         for session in state.sessions.keys() {
             // The browser ignores a setting that this session has made already.
             for is_on in [false, true] {
-                connection.send(Some(session), SetFocusEmulationEnabledParams::new(is_on));
+                connection.send(Some(session), emulation::SetFocusEmulationEnabled::new(is_on));
             }
             state.environment.apply(&Environment::default(), connection, session);
         }

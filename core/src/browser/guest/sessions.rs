@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use chromiumoxide_cdp::cdp::browser_protocol::target::DetachFromTargetParams;
-use chromiumoxide_cdp::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
@@ -11,6 +9,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::command::GuestCommand;
 use super::scope::Scope;
 use crate::browser::client::Client;
+use crate::driver::cdp::domains::{runtime, target};
 use crate::driver::cdp::{GuestId, SessionId};
 use crate::model::parse_lenient;
 
@@ -117,10 +116,10 @@ impl Sessions {
             self.targets.insert(session.into(), target["targetId"].as_str().unwrap_or_default().into());
             return true;
         }
-        self.client.connection.send(Some(session), RunIfWaitingForDebuggerParams::default());
+        self.client.connection.send(Some(session), runtime::RunIfWaitingForDebugger::new());
         // A service worker that is detached as it starts never installs.
         if target["type"] != "service_worker" {
-            let detach = DetachFromTargetParams { session_id: Some(session.to_owned().into()) };
+            let detach = target::DetachFromTarget::new(session.to_owned());
             self.client.connection.send(Some(parent), detach);
         }
         false

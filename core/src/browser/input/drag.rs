@@ -1,15 +1,12 @@
 //! A drag: the input that is held across waits. Dropping it unfinished takes it back.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    CancelDraggingParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType,
-    SetInterceptDragsParams,
-};
 use serde_json::{Value, json};
 
 use super::pointer::{button, move_to};
 use crate::browser::state::{Grip, MouseButton, Point};
 use crate::browser::tab::Tab;
-use crate::driver::cdp::{Reply, Untyped};
+use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::input;
 use crate::error::Result;
 
 const COPY: i64 = 1;
@@ -25,7 +22,7 @@ pub(crate) struct Drag {
 impl Drag {
     /// Goes on with the button that an earlier call has left down.
     pub fn resume(tab: &Tab) -> Result<Self> {
-        tab.send(SetInterceptDragsParams::new(true))?;
+        tab.send(input::SetInterceptDrags::new(true))?;
         Ok(Self { tab: tab.clone(), stays_down: false })
     }
 
@@ -61,7 +58,7 @@ impl Drag {
     /// Goes on as an HTML5 drag.
     pub async fn carry(&mut self, data: Value) -> Result<()> {
         self.tab.with(|tab| tab.input.grip.iter_mut().for_each(|grip| grip.data = Some(data.clone())))?;
-        let entered = send_drag(&self.tab, DispatchDragEventType::DragEnter, self.at()?, data)?;
+        let entered = send_drag(&self.tab, input::DragEventType::DragEnter, self.at()?, data)?;
         self.tab.until_handled(vec![entered]).await
     }
 
@@ -73,7 +70,7 @@ impl Drag {
             let Some(grip) = self.tab.with(|tab| tab.input.grip.clone())? else { break };
             self.tab.with(|tab| tab.input.pointer = Some(at))?;
             let moved = match grip.data {
-                Some(data) => send_drag(&self.tab, DispatchDragEventType::DragOver, at, data)?,
+                Some(data) => send_drag(&self.tab, input::DragEventType::DragOver, at, data)?,
                 None => send_mouse(&self.tab, held_move(at, grip.button))?,
             };
             self.tab.until_handled(vec![moved]).await?;
@@ -89,7 +86,7 @@ impl Drag {
     pub async fn release(self) -> Result<()> {
         let at = self.at()?;
         let released = match self.tab.with(|tab| tab.input.grip.take())? {
-            Some(Grip { data: Some(data), .. }) => send_drag(&self.tab, DispatchDragEventType::Drop, at, data)?,
+            Some(Grip { data: Some(data), .. }) => send_drag(&self.tab, input::DragEventType::Drop, at, data)?,
             Some(grip) => send_mouse(&self.tab, button(at, grip.button, false, 1))?,
             None => return Ok(()),
         };
@@ -102,7 +99,7 @@ impl Drop for Drag {
         if !self.stays_down {
             let _ = take_back(&self.tab);
         }
-        let _ = self.tab.send(SetInterceptDragsParams::new(false));
+        let _ = self.tab.send(input::SetInterceptDrags::new(false));
     }
 }
 
@@ -111,29 +108,28 @@ pub(super) fn take_back(tab: &Tab) -> Result<Vec<Reply>> {
     match tab.with(|tab| (tab.input.grip.take(), tab.input.pointer.unwrap_or_default()))? {
         (None, _) => Ok(Vec::new()),
         (Some(Grip { data: Some(data), .. }), at) => {
-            Ok(vec![send_drag(tab, DispatchDragEventType::DragCancel, at, data)?])
+            Ok(vec![send_drag(tab, input::DragEventType::DragCancel, at, data)?])
         }
         (Some(Grip { button: which, from, .. }), _) => {
             tab.with(|tab| tab.input.pointer = Some(from))?;
-            tab.send(CancelDraggingParams::default())?;
-            let release = DispatchMouseEventParams { twist: Some(TAKEN_BACK_TWIST), ..button(from, which, false, 0) };
+            tab.send(input::CancelDragging::new())?;
+            let release = input::DispatchMouseEvent { twist: Some(TAKEN_BACK_TWIST), ..button(from, which, false, 0) };
             Ok(vec![send_mouse(tab, held_move(from, which))?, send_mouse(tab, release)?])
         }
     }
 }
 
-fn send_mouse(tab: &Tab, event: DispatchMouseEventParams) -> Result<Reply> {
-    tab.send(DispatchMouseEventParams { modifiers: tab.held_modifiers()?.bits(), ..event })
+fn send_mouse(tab: &Tab, event: input::DispatchMouseEvent) -> Result<Reply> {
+    tab.send(input::DispatchMouseEvent { modifiers: tab.held_modifiers()?.bits(), ..event })
 }
 
 /// The generated command leaves out an empty list of items, which the browser requires.
-fn send_drag(tab: &Tab, kind: DispatchDragEventType, Point { x, y }: Point, data: Value) -> Result<Reply> {
+fn send_drag(tab: &Tab, kind: input::DragEventType, Point { x, y }: Point, data: Value) -> Result<Reply> {
     let modifiers = tab.held_modifiers()?.bits();
-    let event = json!({ "type": kind, "x": x, "y": y, "data": data, "modifiers": modifiers });
-    tab.send(Untyped::new("Input.dispatchDragEvent", event))
+    tab.send(input::DispatchDragEvent { r#type: kind, x, y, data, modifiers })
 }
 
-pub(super) fn held_move(to: Point, which: MouseButton) -> DispatchMouseEventParams {
-    let moved = DispatchMouseEventType::MouseMoved;
-    DispatchMouseEventParams { r#type: moved, click_count: None, ..button(to, which, true, 0) }
+pub(super) fn held_move(to: Point, which: MouseButton) -> input::DispatchMouseEvent {
+    let moved = input::MouseEventType::MouseMoved;
+    input::DispatchMouseEvent { r#type: moved, click_count: None, ..button(to, which, true, 0) }
 }

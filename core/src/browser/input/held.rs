@@ -1,6 +1,5 @@
 //! Keys that stay down from one call to the next, and letting go of all that is down.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType};
 use tokio::time::timeout;
 
 use super::drag::take_back;
@@ -8,6 +7,7 @@ use super::keys::{Chord, Modifiers};
 use crate::browser::state::MouseButton;
 use crate::browser::tab::{STUCK_AFTER, Tab};
 use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::input;
 use crate::error::Result;
 
 impl Tab {
@@ -46,14 +46,14 @@ impl Tab {
     }
 
     /// The latest key comes up first.
-    fn queue_key_ups(&self, is_meant: impl Fn(&DispatchKeyEventParams) -> bool) -> Result<Vec<Reply>> {
+    fn queue_key_ups(&self, is_meant: impl Fn(&input::DispatchKeyEvent) -> bool) -> Result<Vec<Reply>> {
         let mut ups = Vec::new();
         self.with(|tab| {
             while let Some(index) = tab.input.keys.iter().rposition(&is_meant) {
-                let DispatchKeyEventParams { key, code, windows_virtual_key_code, .. } = tab.input.keys.remove(index);
+                let input::DispatchKeyEvent { key, code, windows_virtual_key_code, .. } = tab.input.keys.remove(index);
                 let modifiers = Modifiers::among(&tab.input.keys).bits();
-                let up = DispatchKeyEventParams::new(DispatchKeyEventType::KeyUp);
-                ups.push(DispatchKeyEventParams { key, code, windows_virtual_key_code, modifiers, ..up });
+                let up = input::DispatchKeyEvent::new(input::KeyEventType::KeyUp);
+                ups.push(input::DispatchKeyEvent { key, code, windows_virtual_key_code, modifiers, ..up });
             }
         })?;
         ups.into_iter().map(|up| self.send(up)).collect()

@@ -1,9 +1,9 @@
 //! Keys by name, and the events that a US keyboard sends for them.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::driver::cdp::domains::input;
 use crate::error::{Error, Result};
 use crate::model::quote;
 
@@ -62,7 +62,7 @@ fn modifier_bit(key: &str) -> i64 {
 pub(crate) struct Modifiers(i64);
 
 impl Modifiers {
-    pub(super) fn among(downs: &[DispatchKeyEventParams]) -> Self {
+    pub(super) fn among(downs: &[input::DispatchKeyEvent]) -> Self {
         Self(downs.iter().filter_map(|down| down.key.as_deref()).fold(0, |bits, key| bits | modifier_bit(key)))
     }
 
@@ -141,14 +141,14 @@ impl Key {
         modifier_bit(&self.name)
     }
 
-    fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
+    fn event(&self, is_down: bool, held: i64) -> input::DispatchKeyEvent {
         let text = self.text.clone().filter(|_| is_down && held & !SHIFT == 0);
         let kind = match (is_down, &text) {
-            (false, _) => DispatchKeyEventType::KeyUp,
-            (true, Some(_)) => DispatchKeyEventType::KeyDown,
-            (true, None) => DispatchKeyEventType::RawKeyDown,
+            (false, _) => input::KeyEventType::KeyUp,
+            (true, Some(_)) => input::KeyEventType::KeyDown,
+            (true, None) => input::KeyEventType::RawKeyDown,
         };
-        DispatchKeyEventParams {
+        input::DispatchKeyEvent {
             modifiers: Some(held | if self.shifted { SHIFT } else { 0 }),
             key: Some(self.name.clone()),
             code: Some(self.code.clone()),
@@ -159,7 +159,7 @@ impl Key {
                 .then(|| self.mac_command(held))
                 .flatten()
                 .map(|it| vec![it]),
-            ..DispatchKeyEventParams::new(kind)
+            ..input::DispatchKeyEvent::new(kind)
         }
     }
 
@@ -320,7 +320,7 @@ impl Chord {
     }
 
     /// Goes by a key's place on the keyboard, which Shift does not change.
-    pub(super) fn has_key_of(&self, event: &DispatchKeyEventParams) -> bool {
+    pub(super) fn has_key_of(&self, event: &input::DispatchKeyEvent) -> bool {
         let is_it = |key: &Key| match key.code.is_empty() {
             true => event.key.as_ref() == Some(&key.name),
             false => event.code.as_ref() == Some(&key.code),
@@ -332,11 +332,11 @@ impl Chord {
         self.keys[..count].iter().fold(self.held.0, |held, key| held | key.modifier())
     }
 
-    pub(super) fn downs(&self) -> impl Iterator<Item = DispatchKeyEventParams> {
+    pub(super) fn downs(&self) -> impl Iterator<Item = input::DispatchKeyEvent> {
         self.keys.iter().enumerate().map(|(index, key)| key.event(true, self.held_after(index + 1)))
     }
 
-    pub(super) fn events(&self) -> Vec<DispatchKeyEventParams> {
+    pub(super) fn events(&self) -> Vec<input::DispatchKeyEvent> {
         let ups = self.keys.iter().enumerate().rev().map(|(index, key)| key.event(false, self.held_after(index)));
         self.downs().chain(ups).collect()
     }
@@ -356,7 +356,7 @@ mod tests {
     fn downs(keys: &str) -> Vec<(String, i64, Option<String>)> {
         let events = Chord::parse_all(keys).unwrap().iter().flat_map(Chord::events).collect::<Vec<_>>();
         let (ups, downs): (Vec<_>, Vec<_>) =
-            events.into_iter().partition(|event| event.r#type == DispatchKeyEventType::KeyUp);
+            events.into_iter().partition(|event| event.r#type == input::KeyEventType::KeyUp);
         assert_eq!(ups.len(), downs.len(), "a key stays down");
         downs.into_iter().map(|event| (event.key.unwrap(), event.modifiers.unwrap(), event.text)).collect()
     }
@@ -414,7 +414,7 @@ mod tests {
             let text: String = (0..rng.usize(..6)).map(|_| parts[rng.usize(..parts.len())]).collect();
             for chord in Chord::parse_all(&text).unwrap_or_default() {
                 let (ups, downs): (Vec<_>, Vec<_>) =
-                    chord.events().into_iter().partition(|it| it.r#type == DispatchKeyEventType::KeyUp);
+                    chord.events().into_iter().partition(|it| it.r#type == input::KeyEventType::KeyUp);
                 assert!(
                     !downs.is_empty() && downs.iter().map(|it| &it.key).eq(ups.iter().rev().map(|it| &it.key)),
                     "{text:?}"

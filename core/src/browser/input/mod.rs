@@ -10,7 +10,6 @@ mod pointer;
 #[cfg(feature = "view")]
 mod remote;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchMouseEventParams, InsertTextParams};
 pub(crate) use drag::Drag;
 pub(crate) use keys::{Chord, Trigger};
 pub(crate) use pointer::Clicks;
@@ -21,6 +20,7 @@ pub(crate) use remote::{MouseAction, MouseEvent};
 use super::state::Point;
 use super::tab::Tab;
 use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::input;
 use crate::error::Result;
 
 pub(crate) enum Gesture {
@@ -66,13 +66,13 @@ impl Gesture {
 
     fn queue(self, tab: &Tab) -> Result<Vec<Reply>> {
         let held = tab.held_modifiers()?;
-        let send = |event| Ok(vec![tab.send(DispatchMouseEventParams { modifiers: held.bits(), ..event })?]);
+        let send = |event| Ok(vec![tab.send(input::DispatchMouseEvent { modifiers: held.bits(), ..event })?]);
         match self {
             Self::Move(to) => send(pointer::move_to(to)),
             Self::Click(clicks) => clicks.queue(tab, held),
             Self::Wheel { at, right, down } => send(pointer::wheel(at, right, down)),
             Self::Keys(chords) => chords.iter().flat_map(Chord::events).map(|event| tab.send(event)).collect(),
-            Self::Insert(text) => Ok(vec![tab.send(InsertTextParams::new(text))?]),
+            Self::Insert(text) => Ok(vec![tab.send(input::InsertText::new(text))?]),
         }
     }
 }

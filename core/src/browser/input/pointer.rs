@@ -1,14 +1,13 @@
 //! The events of a mouse, or of a finger.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{self, DispatchMouseEventParams, DispatchMouseEventType};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::keys::{Chord, Modifiers};
 use crate::browser::state::{MouseButton, Point};
 use crate::browser::tab::Tab;
-use crate::driver::cdp::{Reply, Untyped};
+use crate::driver::cdp::Reply;
+use crate::driver::cdp::domains::input;
 use crate::error::Result;
 
 /// A key to hold down.
@@ -58,35 +57,36 @@ impl Clicks {
         // A move by itself waits for the next animation frame. With a press queued behind it, it goes at once.
         let mouse = [move_to(self.at)].into_iter().chain(presses);
         (downs.into_iter().map(|key| tab.send(key)))
-            .chain(mouse.map(|event| tab.send(DispatchMouseEventParams { modifiers, ..event })))
+            .chain(mouse.map(|event| tab.send(input::DispatchMouseEvent { modifiers, ..event })))
             .chain(ups.into_iter().map(|key| tab.send(key)))
             .collect()
     }
 }
 
-/// The generated command leaves out an empty list of points, which the browser requires.
-fn tap(at: Point) -> [Untyped; 2] {
-    [json!({ "type": "touchStart", "touchPoints": [at] }), json!({ "type": "touchEnd", "touchPoints": [] })]
-        .map(|touch| Untyped::new("Input.dispatchTouchEvent", touch))
+fn tap(Point { x, y }: Point) -> [input::DispatchTouchEvent; 2] {
+    [
+        input::DispatchTouchEvent::new(input::TouchEventType::TouchStart, [input::TouchPoint { x, y }]),
+        input::DispatchTouchEvent::new(input::TouchEventType::TouchEnd, []),
+    ]
 }
 
-pub(super) fn move_to(Point { x, y }: Point) -> DispatchMouseEventParams {
-    DispatchMouseEventParams::new(DispatchMouseEventType::MouseMoved, x, y)
+pub(super) fn move_to(Point { x, y }: Point) -> input::DispatchMouseEvent {
+    input::DispatchMouseEvent::new(input::MouseEventType::MouseMoved, x, y)
 }
 
-pub(super) fn wheel(Point { x, y }: Point, right: f64, down: f64) -> DispatchMouseEventParams {
-    let turn = DispatchMouseEventParams::new(DispatchMouseEventType::MouseWheel, x, y);
-    DispatchMouseEventParams { delta_x: Some(right), delta_y: Some(down), ..turn }
+pub(super) fn wheel(Point { x, y }: Point, right: f64, down: f64) -> input::DispatchMouseEvent {
+    let turn = input::DispatchMouseEvent::new(input::MouseEventType::MouseWheel, x, y);
+    input::DispatchMouseEvent { delta_x: Some(right), delta_y: Some(down), ..turn }
 }
 
-pub(super) fn button(at: Point, which: MouseButton, is_down: bool, nth: u8) -> DispatchMouseEventParams {
+pub(super) fn button(at: Point, which: MouseButton, is_down: bool, nth: u8) -> input::DispatchMouseEvent {
     let (button, bit) = match which {
         MouseButton::Left => (input::MouseButton::Left, 1),
         MouseButton::Right => (input::MouseButton::Right, 2),
         MouseButton::Middle => (input::MouseButton::Middle, 4),
     };
-    DispatchMouseEventParams {
-        r#type: if is_down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased },
+    input::DispatchMouseEvent {
+        r#type: if is_down { input::MouseEventType::MousePressed } else { input::MouseEventType::MouseReleased },
         button: Some(button),
         buttons: Some(if is_down { bit } else { 0 }),
         click_count: Some(nth.into()),

@@ -1,6 +1,5 @@
 //! The mouse of a person who is elsewhere, passed on event by event.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::DispatchMouseEventParams;
 use serde::Deserialize;
 
 use super::drag::held_move;
@@ -8,6 +7,7 @@ use super::keys::Modifiers;
 use super::pointer::{Modifier, button, move_to, wheel};
 use crate::browser::state::{Grip, MouseButton, Point};
 use crate::browser::tab::Tab;
+use crate::driver::cdp::domains::input;
 use crate::error::Result;
 
 #[derive(Deserialize)]
@@ -45,7 +45,7 @@ impl Tab {
         })?;
         let Some(event) = event else { return Ok(()) };
         let modifiers = Modifiers::named(modifiers.iter().map(|modifier| format!("{modifier:?}"))).bits();
-        let reply = self.send(DispatchMouseEventParams { modifiers, ..event })?;
+        let reply = self.send(input::DispatchMouseEvent { modifiers, ..event })?;
         match action {
             MouseAction::Move | MouseAction::Wheel { .. } => Ok(()),
             _ => self.until_handled(vec![reply]).await,

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, ready};
 use serde::Deserialize;
 
 use super::exchange::Exchange;
 use super::time::Moment;
+use crate::driver::cdp::domains::network;
 use crate::driver::cdp::{Connection, Reply};
 use crate::error::Result;
 
@@ -49,7 +49,7 @@ impl Bodies {
 
     pub(in crate::browser) fn copy_response(&mut self, connection: &Connection, exchange: &Exchange) {
         if exchange.status != Some(204) && exchange.bytes_received <= LONGEST_COPY {
-            let reply = connection.send(Some(&exchange.session), GetResponseBodyParams::new(exchange.id.clone()));
+            let reply = connection.send(Some(&exchange.session), network::GetResponseBody::new(exchange.id.clone()));
             self.keep((exchange.sent_at, Part::Response), exchange.bytes_received, read_body(reply).boxed());
         }
     }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::DispatchKeyEventParams;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use crate::driver::cdp::domains::input;
 
 /// A place in a viewport, in CSS pixels.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -64,7 +65,7 @@ pub(crate) struct InputState {
     pub pointer: Option<Point>,
     pub(in crate::browser) grip: Option<Grip>,
     /// The events with which the held keys went down, in order.
-    pub(in crate::browser) keys: Vec<DispatchKeyEventParams>,
+    pub(in crate::browser) keys: Vec<input::DispatchKeyEvent>,
 }
 
 impl InputState {

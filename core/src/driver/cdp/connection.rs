@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use chromiumoxide_types::Command;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio::sync::{mpsc, oneshot};
 
+use super::command::Command;
 #[cfg(feature = "attach")]
 use super::guests::GuestId;
 use super::guests::Guests;
@@ -137,12 +137,16 @@ impl Connection {
     }
 
     /// Queues a command at once, so that commands keep the order in which they were made.
-    pub fn send(&self, session: Option<&str>, command: impl Command) -> Reply {
+    pub fn send<C: Command>(&self, session: Option<&str>, command: C) -> Reply {
+        self.queue(session, C::METHOD, to_raw_value(&command))
+    }
+
+    fn queue(&self, session: Option<&str>, method: &str, params: serde_json::Result<Box<RawValue>>) -> Reply {
         let (sender, answer) = oneshot::channel();
         let mut calls = self.calls.lock();
         calls.last_id += 1;
-        let (id, method) = (calls.last_id, command.identifier());
-        let message = serde_json::to_vec(&Outgoing { id, method: &method, params: command, session });
+        let id = calls.last_id;
+        let message = params.and_then(|params| serde_json::to_vec(&Outgoing { id, method, params, session }));
         if !calls.ended && message.is_ok_and(|message| self.outgoing.send(message).is_ok()) {
             calls.waiting.insert(id, Waiter { session: session.map(str::to_owned), answer: sender });
         }
