@@ -2624,14 +2624,17 @@ ${unwritten}` : text;
   function isShort({ endMs }) {
     return endMs <= SHORT_MS;
   }
-  function isDecoration(motion) {
-    const { animation, target, properties } = motion;
+  function isDecoration({ properties }) {
+    return properties.every((name) => PAINT.test(name));
+  }
+  function movesLabelOrUnderline(motion) {
+    const { animation, target } = motion;
     const { pseudoElement } = (
       /** @type {KeyframeEffect} */
       animation.effect
     );
-    const isTrim = /^::(before|after)$/.test(pseudoElement ?? "") || target.matches("label, legend");
-    return properties.every((name) => PAINT.test(name)) || isTrim && animation instanceof CSSTransition && !fades(motion);
+    const isOfField = /^::(before|after)$/.test(pseudoElement ?? "") || target.matches("label, legend");
+    return isOfField && animation instanceof CSSTransition && !fades(motion);
   }
   function fades({ properties }) {
     return properties.some((name) => FADE.test(name));
@@ -9100,9 +9103,6 @@ ${field.getAttribute("placeholder")}
     return scheduler.postTask(() => {
     });
   }
-  function isAwaited(motion) {
-    return isShort(motion) && !isDecoration(motion);
-  }
   function isPageActive() {
     return askProbe("isPageActive") ?? false;
   }
@@ -9239,7 +9239,7 @@ ${field.getAttribute("placeholder")}
     }
     /** The animation may be over before `settle` checks for it. @param {Element} element */
     noteMotion(element) {
-      this.#wasMoving ||= runningAnimations([element]).some(isAwaited);
+      this.#wasMoving ||= runningAnimations([element]).some((motion) => this.#awaits(motion));
     }
     noteLeaving() {
       sendNote({
@@ -9254,6 +9254,11 @@ ${field.getAttribute("placeholder")}
       askProbe("end", this.edited);
       stopTouches();
       closeEdits();
+    }
+    /** After a click, even a switch's knob may send its write only once it has slid over. @param {Motion} motion */
+    #awaits(motion) {
+      const isTyping = this.edited && this.#input === "keys" && this.#targetKind === "text";
+      return isShort(motion) && !isDecoration(motion) && !(isTyping && movesLabelOrUnderline(motion));
     }
     #newMotions() {
       return runningAnimations().filter(({ animation }) => !this.#oldAnimations.has(animation));
@@ -9284,7 +9289,7 @@ ${field.getAttribute("placeholder")}
         this.needsFrame = false;
         await nextTask();
         if (this.#isOver) return true;
-        const moving = this.#newMotions().filter(isAwaited);
+        const moving = this.#newMotions().filter((motion) => this.#awaits(motion));
         this.#wasMoving ||= moving.length > 0;
         if (askProbe("work")?.prompt) {
           if (this.#firstResult === void 0) this.#firstResult = this.#earlyResult();

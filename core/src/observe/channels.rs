@@ -18,7 +18,6 @@ impl Watch {
         let write = seen.requests.iter().find(|it| it.role == Role::Write && it.ending == Ending::Accepted);
         let pushes = write.map(|it| Habit::PushesAfter(url_pattern(&it.summary.url)));
         let field = Habit::AnswersField(self.subject.clone());
-        let loads_in_parts = (seen.is_new_page() && !seen.wrote()).then(|| Habit::LoadsInParts(url_pattern(&here)));
         let mut habits_seen = Vec::new();
         for connection in connections {
             let address = connection.url.replacen("ws", "http", usize::from(connection.kind == StreamKind::Socket));
@@ -53,7 +52,6 @@ impl Watch {
                 answered,
                 is_drawn,
                 usually_answers,
-                usually_resumes: loads_in_parts.clone().and_then(|habit| site.knows(habit)),
                 quiet,
                 refusal,
             });
@@ -61,24 +59,12 @@ impl Watch {
         let has_pushed = seen.channels.iter().any(|channel| channel.answered);
         habits_seen.extend(pushes.filter(|_| !seen.channels.is_empty()).map(|pushes| (pushes, has_pushed)));
         self.habits_seen = habits_seen;
-        self.learn_how_it_loads(loads_in_parts, seen);
         if seen.channels.len() > CHANNELS_KEPT {
             // Keep those that could change the verdict.
             seen.channels.sort_by_key(|it| {
                 (it.refusal.is_none(), it.state != ChannelState::Dropped, !it.is_owed_an_answer(), it.quiet)
             });
             seen.channels.truncate(CHANNELS_KEPT);
-        }
-    }
-
-    fn learn_how_it_loads(&mut self, habit: Option<Habit>, seen: &Observation) {
-        let received = seen.channels.iter().map(|channel| channel.received).sum();
-        if received > 0 && !seen.work.running && seen.channels.iter().all(Channel::has_paused) {
-            self.received_by_pause.get_or_insert(received);
-        }
-        let Some((habit, by_pause)) = habit.zip(self.received_by_pause) else { return };
-        if received > by_pause || seen.channels.iter().all(Channel::has_ended_answer) {
-            self.habits_seen.push((habit, received > by_pause));
         }
     }
 }

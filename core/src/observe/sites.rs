@@ -19,8 +19,6 @@ pub(super) enum Habit {
     AnswersAllFields,
     /// Whether the last write to this path was followed by news on a socket or stream.
     PushesAfter(String),
-    /// Whether a socket has ever brought more to the page at this path, after its loading seemed complete.
-    LoadsInParts(String),
 }
 
 #[derive(Default)]
@@ -61,7 +59,7 @@ impl<'a> Site<'a> {
         }
         let known = habits.entry((self.origin.clone(), habit.clone())).or_insert(is_so);
         match habit {
-            Habit::TimerSaves(_) | Habit::AnswersField(_) | Habit::LoadsInParts(_) => *known |= is_so,
+            Habit::TimerSaves(_) | Habit::AnswersField(_) => *known |= is_so,
             Habit::AnswersAllFields => *known &= is_so,
             Habit::PushesAfter(_) => *known = is_so,
         }

@@ -146,8 +146,6 @@ pub(crate) struct Watch {
     pub(super) refusals: HashMap<String, String>,
     /// The site's habits by the latest look. They are stored only at the end, so that all looks are judged alike.
     pub(super) habits_seen: Vec<(Habit, bool)>,
-    /// How many socket messages a loading page had got when it first seemed complete.
-    pub(super) received_by_pause: Option<usize>,
     has_edited: bool,
     has_due_saves: bool,
     has_due_timers: bool,
@@ -187,7 +185,6 @@ impl Watch {
             responses: Responses::default(),
             refusals: HashMap::new(),
             habits_seen: Vec::new(),
-            received_by_pause: None,
             has_edited: false,
             has_due_saves: false,
             has_due_timers: false,

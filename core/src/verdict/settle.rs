@@ -30,16 +30,6 @@ impl SlowJob {
     }
 }
 
-impl Channel {
-    pub fn has_paused(&self) -> bool {
-        self.quiet >= BURST_PAUSE
-    }
-
-    pub fn has_ended_answer(&self) -> bool {
-        self.quiet >= AFTER_ACK
-    }
-}
-
 /// `awaits_saves` is false if a later step of the same job will wait for the debounced saves.
 pub(crate) fn keeps_watching(seen: &Observation, awaits_saves: bool) -> bool {
     if seen.interruption.is_some() || seen.action.strayed.is_some() {
@@ -99,8 +89,7 @@ fn awaits_message(seen: &Observation, channel: &Channel) -> bool {
         () if channel.state != ChannelState::Open => 0,
         () if needs_answer(seen, channel) => SLOW_WORK,
         () if channel.answered && seen.timing.elapsed < SLOW_WORK => {
-            let is_complete = channel.is_drawn || channel.usually_resumes == Some(false);
-            if is_complete || seen.action.manner != Manner::Acting { BURST_PAUSE } else { AFTER_ACK }
+            if channel.is_drawn || seen.action.manner != Manner::Acting { BURST_PAUSE } else { AFTER_ACK }
         }
         () if channel.answered || !seen.wrote() || seen.action.manner == Manner::Viewing => 0,
         () if channel.usually_answers == Some(false) => 0,

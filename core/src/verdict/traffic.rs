@@ -108,9 +108,6 @@ pub(crate) struct Channel {
     pub is_drawn: bool,
     /// Whether an action like this one has been answered on it before. `None` if there has been none.
     pub usually_answers: Option<bool>,
-    /// Whether more has come on it after a pause, when this page loaded before. `None` if that is not known.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub usually_resumes: Option<bool>,
     /// Milliseconds since the action last sent a message, or got one.
     pub quiet: u64,
     /// A refusal in one of the messages that came.

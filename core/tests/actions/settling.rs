@@ -91,3 +91,14 @@ async fn what_goes_wrong_after_the_answer_is_told_once_by_the_next_call() {
     assert_eq!(late, ["POST /api/save?status=500 got HTTP 500", r#"the page said "Sync failed""#]);
     assert_eq!(browser.snapshot().await.is(Observed).late, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_switch_that_saves_once_its_knob_has_slid_is_awaited() {
+    let browser = Browser::showing(
+        "<style>label::before { content: 'o'; display: inline-block; transition: translate 300ms }
+        label:has(:checked)::before { translate: 8px }</style>
+        <label ontransitionend=\"fetch('/api/notify?status=500', { method: 'POST' })\"><input type=checkbox>Notify</label>",
+    )
+    .await;
+    browser.check("Notify").await.says(Failed, "HTTP 500");
+}

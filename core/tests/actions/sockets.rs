@@ -140,17 +140,14 @@ async fn an_acknowledgement_does_not_end_the_wait() {
 }
 
 #[tokio::test]
-async fn a_page_that_its_socket_fills_in_parts_is_awaited_whole_each_time() {
+async fn a_page_that_its_socket_fills_in_parts_is_awaited_whole() {
     // The loop stands for the server, which sends the orders some time after its greeting.
     let script = "<script>let due; setInterval(() => Date.now() > due && (due = NaN, say('echo Three orders')), 50);
         socket.onopen = () => say('echo Welcome');
         socket.onmessage = ({ data }) => { out.textContent = data; if (data === 'Welcome') due = Date.now() + 600 }</script>";
-    let html = axum::response::Html(page("<button>Order</button>") + script);
-    let browser = Browser::on(Site::with_routes(routes().route("/desk", get(html))).await).await;
-    for _ in 0..3 {
-        browser.goto(browser.site.url("/desk")).await.is(Verified);
-        assert_eq!(browser.eval("out.textContent").await.unwrap().data.value, "Three orders");
-    }
+    let browser = browser().await;
+    browser.show(&(page("<button>Order</button>") + script)).await;
+    assert_eq!(browser.eval("out.textContent").await.unwrap().data.value, "Three orders");
 }
 
 #[tokio::test]

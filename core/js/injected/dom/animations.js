@@ -31,15 +31,18 @@ export function isShort({ endMs }) {
   return endMs <= SHORT_MS;
 }
 
-/** Whether it changes only colours, or moves only a field's label or a part that has no element, such as an underline.
+/** @param {Motion} motion */
+export function isDecoration({ properties }) {
+  return properties.every((name) => PAINT.test(name));
+}
+
+/** Whether it is a transition that only moves a field's label, or a part with no element such as its underline.
  * @param {Motion} motion */
-export function isDecoration(motion) {
-  const { animation, target, properties } = motion;
+export function movesLabelOrUnderline(motion) {
+  const { animation, target } = motion;
   const { pseudoElement } = /** @type {KeyframeEffect} */ (animation.effect);
-  const isTrim = /^::(before|after)$/.test(pseudoElement ?? '') || target.matches('label, legend');
-  return (
-    properties.every((name) => PAINT.test(name)) || (isTrim && animation instanceof CSSTransition && !fades(motion))
-  );
+  const isOfField = /^::(before|after)$/.test(pseudoElement ?? '') || target.matches('label, legend');
+  return isOfField && animation instanceof CSSTransition && !fades(motion);
 }
 
 /** @param {Motion} motion */

@@ -2,7 +2,7 @@
 import { amend } from '../a11y/notices.js';
 import { isTextField } from '../a11y/states.js';
 import { codeEditorAround } from '../a11y/widgets.js';
-import { fades, isDecoration, isShort, runningAnimations } from '../dom/animations.js';
+import { fades, isDecoration, isShort, movesLabelOrUnderline, runningAnimations } from '../dom/animations.js';
 import { clip, tidy } from '../dom/text.js';
 import { contains, focusedElement, lineage } from '../dom/tree.js';
 import { HandleIssuer, keepHandleAfterAction } from '../identity/handles.js';
@@ -39,11 +39,6 @@ const VIEW_CONTROLS = '[role=tab], summary, [aria-expanded], [aria-haspopup]:not
 /** Lets the tasks that are already queued run. */
 function nextTask() {
   return scheduler.postTask(() => {});
-}
-
-/** @param {Motion} motion */
-function isAwaited(motion) {
-  return isShort(motion) && !isDecoration(motion);
 }
 
 function isPageActive() {
@@ -204,7 +199,7 @@ export class Watch {
 
   /** The animation may be over before `settle` checks for it. @param {Element} element */
   noteMotion(element) {
-    this.#wasMoving ||= runningAnimations([element]).some(isAwaited);
+    this.#wasMoving ||= runningAnimations([element]).some((motion) => this.#awaits(motion));
   }
 
   noteLeaving() {
@@ -221,6 +216,12 @@ export class Watch {
     askProbe('end', this.edited);
     stopTouches();
     closeEdits();
+  }
+
+  /** After a click, even a switch's knob may send its write only once it has slid over. @param {Motion} motion */
+  #awaits(motion) {
+    const isTyping = this.edited && this.#input === 'keys' && this.#targetKind === 'text';
+    return isShort(motion) && !isDecoration(motion) && !(isTyping && movesLabelOrUnderline(motion));
   }
 
   #newMotions() {
@@ -255,7 +256,7 @@ export class Watch {
       this.needsFrame = false;
       await nextTask();
       if (this.#isOver) return true;
-      const moving = this.#newMotions().filter(isAwaited);
+      const moving = this.#newMotions().filter((motion) => this.#awaits(motion));
       this.#wasMoving ||= moving.length > 0;
       if (askProbe('work')?.prompt) {
         if (this.#firstResult === undefined) this.#firstResult = this.#earlyResult();
