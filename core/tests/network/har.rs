@@ -68,3 +68,23 @@ async fn it_has_each_hop_with_its_bodies_and_no_credential() {
     refused(browser.export_har(&path).await, ErrorCode::InvalidRequest, "exists already");
     refused(browser.export_har(folder.path().join("notes.docx")).await, ErrorCode::InvalidRequest, ".har");
 }
+
+#[tokio::test]
+async fn a_credential_is_masked_under_any_name_and_fetched_html_is_left_out() {
+    let script = r#"<button onclick="use()">Save</button><script>
+        const [key, session] = ['9944b09199c62bcf9418ad846dd0e4bb', '51f0c2d7e8a94b36a1d07c55e2f3b841'];
+        document.cookie = 'visit=' + session;
+        const use = () => fetch('/api/notes', {
+          method: 'POST', headers: { Authorization: 'Token ' + key }, body: JSON.stringify({ key, result: session }),
+        }).then(() => fetch('/part')).then((response) => response.text());
+    </script>"#;
+    let (browser, folder) = (Browser::showing(script).await, tempfile::tempdir().unwrap());
+    browser.site.page("/part", "<meta name=csrf content=form-guard-77>");
+    browser.click("Save").await.block();
+
+    let path = folder.path().join("job.har");
+    browser.export_har(&path).await.unwrap();
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains("/part") && text.contains(r#"{\"key\":\"(hidden)\",\"result\":\"(hidden)\"}"#), "{text}");
+    assert!(!text.contains("form-guard-77"), "{text}");
+}

@@ -128,6 +128,7 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         resource: event.resource,
         cause: marker.map_or(RequestCause::Unmarked, |(_, cause)| cause),
         is_authorized: request.headers.keys().any(|name| KEY_HEADERS.iter().any(|key| name.eq_ignore_ascii_case(key))),
+        credentials: credentials_in(&request.headers),
         is_by_vendor: is_cross_site && callers.iter().any(|caller| same_site(&caller.url, &url)),
         method: request.method.clone(),
         url,
@@ -142,6 +143,13 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
     if exchanges.insert(exchange) && !request.post_data.is_empty() {
         bodies.copy_request(at, event.request.post_data);
     }
+}
+
+/// Without a scheme such as `Bearer`.
+fn credentials_in(headers: &HashMap<String, String>) -> Vec<String> {
+    let is_key = |name: &str| KEY_HEADERS.contains(&name) || name.ends_with("token");
+    let values = headers.iter().filter(|(name, _)| is_key(&name.to_ascii_lowercase()));
+    values.filter_map(|(_, value)| Some(clip(value.split(' ').next_back()?, LONGEST_URL))).collect()
 }
 
 fn answer_hop(exchange: &mut Exchange, Response { status, status_text, protocol, headers, .. }: Response, at: f64) {

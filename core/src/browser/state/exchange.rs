@@ -76,6 +76,8 @@ pub(crate) struct Exchange {
     pub has_body: bool,
     /// Whether it has an `Authorization` or API key header.
     pub is_authorized: bool,
+    /// The keys and tokens in its headers. They are kept only to be masked.
+    pub credentials: Vec<String>,
     /// Whether it goes to another site, and a script from that site sent it, as an analytics tag does.
     pub is_by_vendor: bool,
     pub redirected_to: Option<String>,

@@ -1,5 +1,6 @@
 //! Requests as a HAR 1.2 file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -19,6 +20,8 @@ use crate::store;
 
 /// HAR's size for what is not known.
 const UNKNOWN: i64 = -1;
+/// A shorter cookie is a setting, such as a language.
+const SHORTEST_CREDENTIAL: usize = 12;
 
 /// Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -53,7 +56,8 @@ impl Task for ExportHar {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<HarFile>> {
         let (path, tab) = (destination(&self.path, &["har"], &context.engine.homes)?, context.tab().await?);
         let exchanges = tab.with(|tab| Vec::from_iter(tab.journal.exchanges.all().cloned()))?;
-        let mut entries = Vec::new();
+        let cookies = context.browser().await?.cookies().await.unwrap_or_default();
+        let (credentials, mut entries) = (credentials_of(&exchanges, &cookies), Vec::new());
         for exchange in exchanges {
             if context.engine.secrets().url_has(&exchange.url, self.url.as_deref()) {
                 let bodies = bodies_of(&exchange, &tab).await?;
@@ -65,6 +69,7 @@ impl Task for ExportHar {
         // As in any answer, a word is also a token if the page labels it as one.
         context.engine.vault.learn_tokens_in(&[&entries], &tab).await;
         context.engine.secrets().scrub_json(&mut entries, false);
+        credentials.scrub_json(&mut entries, false);
         let creator = json!({ "name": "surehand", "version": env!("CARGO_PKG_VERSION") });
         let har = json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } });
         store::unblock(move || store::create(&path, format!("{har:#}\n"))).await?;
@@ -73,10 +78,20 @@ impl Task for ExportHar {
     }
 }
 
-/// What was sent, and what came back to an API call. A document's HTML is left out: only the rendered page tells which of
-/// its words are tokens.
+/// What the browser proves its login with. A login's response may hold the same under any name.
+fn credentials_of(exchanges: &[Exchange], cookies: &[Value]) -> Secrets {
+    let in_headers = exchanges.iter().flat_map(|exchange| &exchange.credentials).map(String::as_str);
+    let all = BTreeSet::from_iter(in_headers.chain(cookies.iter().filter_map(|cookie| cookie["value"].as_str())));
+    let mut secrets = Secrets::default();
+    all.into_iter().filter(|it| it.len() >= SHORTEST_CREDENTIAL).for_each(|it| secrets.add_whole(it));
+    secrets
+}
+
+/// What was sent, and what came back to an API call. HTML is left out: only the rendered page tells which of its words
+/// are tokens.
 async fn bodies_of(exchange: &Exchange, tab: &Tab) -> Result<[Body; 2]> {
-    let got = if exchange.is_fetch() { tab.body(exchange, Part::Response).await? } else { Err(NoText::NotKept) };
+    let is_data = exchange.is_fetch() && !exchange.media_type.contains("html");
+    let got = if is_data { tab.body(exchange, Part::Response).await? } else { Err(NoText::NotKept) };
     Ok([tab.body(exchange, Part::Request).await?, got])
 }
 
