@@ -163,6 +163,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      # Build scripts must not run with the token.
+      - run: cargo build --locked --package xtask
       - uses: rust-lang/crates-io-auth-action@v1
         id: auth
       - run: cargo xtask release publish-crates
