@@ -33,8 +33,9 @@ impl Authorities {
     /// Public ones are left out: the browser would exempt them from its stricter rules, such as certificate transparency.
     pub fn for_browser(config: &Config) -> Result<Self> {
         // Other programs' environments leave this variable behind, so a file that is gone must not stop a session.
-        let inherited = store::path_from_env(FILE_VARIABLE).and_then(|path| Self::read(&path).ok()).unwrap_or_default();
-        Ok(Self(Self::of(config)?.0.into_iter().chain(inherited.0).filter(|it| !is_public(it)).collect()))
+        let file = store::path_from_env(FILE_VARIABLE).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        let inherited = certificates_in(&file).into_iter().flatten();
+        Ok(Self(Self::of(config)?.0.into_iter().chain(inherited).filter(|it| !is_public(it)).collect()))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &CertificateDer<'static>> {
@@ -44,16 +45,26 @@ impl Authorities {
     fn read(path: &Path) -> Result<Self> {
         let fault = |fault: &str| {
             Error::new(ErrorCode::InvalidConfig, format!("ca_certificates names {}, which {fault}", path.display()))
-                .with_hint("give a PEM file; `openssl x509 -inform der -in ca.cer -out ca.pem` converts a binary one")
+                .with_hint("name a file of certificates in PEM or DER format, such as ca.pem or ca.cer")
         };
-        let text = fs::read(path).map_err(|error| fault(&format!("cannot be read: {}", error.kind())))?;
-        let all = CertificateDer::pem_slice_iter(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
-        match all.collect::<Result<Vec<_>, _>>() {
-            Ok(all) if all.is_empty() => Err(fault("has no line -----BEGIN CERTIFICATE-----")),
-            Ok(all) if all.iter().all(|it| webpki::anchor_from_trusted_cert(it).is_ok()) => Ok(Self(all)),
-            _ => Err(fault("holds a damaged certificate")),
+        let bytes = fs::read(path).map_err(|error| fault(&format!("cannot be read: {}", error.kind())))?;
+        match certificates_in(&bytes).into_iter().collect::<Option<Vec<_>>>() {
+            Some(all) if all.is_empty() => Err(fault("holds no certificate")),
+            Some(all) => Ok(Self(all)),
+            None => Err(fault("holds a damaged certificate")),
         }
     }
+}
+
+/// Those of a PEM or a DER file, with `None` for each that is damaged.
+fn certificates_in(file: &[u8]) -> Vec<Option<CertificateDer<'static>>> {
+    let is_sound = |certificate: &CertificateDer<'_>| webpki::anchor_from_trusted_cert(certificate).is_ok();
+    let binary = CertificateDer::from(file.to_vec());
+    if is_sound(&binary) {
+        return vec![Some(binary)];
+    }
+    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    CertificateDer::pem_slice_iter(text).map(|certificate| certificate.ok().filter(is_sound)).collect()
 }
 
 fn is_public(certificate: &CertificateDer<'_>) -> bool {

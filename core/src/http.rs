@@ -93,12 +93,15 @@ pub(crate) fn cause(error: reqwest::Error) -> String {
     }
 }
 
-/// rustls gives only a type's name for the commonest fault of a certificate. It comes wrapped in I/O errors.
+/// rustls gives only a type's name for the commonest faults of a certificate. They come wrapped in I/O errors.
 pub(crate) fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     match (error.downcast_ref::<io::Error>().and_then(io::Error::get_ref), error.downcast_ref()) {
         (Some(inner), _) => describe(inner),
         (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
             "its certificate is from an unknown authority (to trust a private one, set ca_certificates)".into()
+        }
+        (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)))) => {
+            "its certificate is not fit for a server, as when it is an authority's own (CA:TRUE)".into()
         }
         _ => error.to_string(),
     }

@@ -70,7 +70,8 @@ impl Session {
     /// `shared` is the process that it shares with other sessions, if it does.
     pub(crate) fn in_process(config: Config, shared: Option<Arc<SharedProcess>>) -> Self {
         let fallback = Setup { config: Config::default().strict(config.strict), ..Setup::default() };
-        let (toolset, mut engine) = match Setup::of(config).and_then(|it| Ok((Toolset::with(&it.config.tools)?, it))) {
+        let setup = if shared.is_some() { Setup::in_shared_browser(config) } else { Setup::of(config) };
+        let (toolset, mut engine) = match setup.and_then(|it| Ok((Toolset::with(&it.config.tools)?, it))) {
             Ok((toolset, setup)) => (toolset, Engine::new(setup, None, shared)),
             Err(fault) => (Toolset::with(&[]).unwrap_or_default(), Engine::new(fallback, Some(fault), shared)),
         };

@@ -69,6 +69,7 @@ impl Browser {
     pub fn session_with(&self, mut config: Config) -> Session {
         config.policy = tightened(self.options.policy.clone(), config.policy);
         config.proxy = config.proxy.or_else(|| self.options.proxy.clone());
+        config.ca_certificates = config.ca_certificates.or_else(|| self.options.ca_certificates.clone());
         config.home = self.options.home.clone().or(config.home);
         Session::in_process(config, Some(Arc::clone(&self.process)))
     }

@@ -100,7 +100,7 @@ impl Browser {
         direct_downloads(&client.connection, downloads.as_deref());
         let with_workers = client.state.lock().attaches_to_shared_workers();
         let attached = attach_to_tabs(&client.connection, with_workers);
-        // The browser takes a fifth of a second to give its first answer.
+        // Builds the script during the fifth of a second that the browser takes to give its first answer.
         spawn_blocking(|| LazyLock::force(&INJECTED_SOURCE));
         let Version { product } = version.read().await?;
         check_version(&product)?;

@@ -43,6 +43,10 @@ impl Layer {
             *folder = real_path(&expand_tilde(folder));
         }
         Rules::new(policy.clone())?;
+        // The host may change its working directory later.
+        for path in config.ca_certificates.iter_mut().chain(&mut config.extensions).chain(&mut config.init_scripts) {
+            *path = real_path(&expand_tilde(path));
+        }
         config.embeddings_folder = config.embeddings_folder.as_deref().map(expand_tilde);
         for (name, source) in std::mem::take(&mut config.secrets) {
             let fault = |fault: &str| invalid(format!("the secret {} {fault}", quote(&name)));

@@ -45,6 +45,12 @@ impl Setup {
         let rules = Rules::new(config.policy.clone())?;
         Ok(Self { config, rules, home: Home::of(homes.last().cloned()), homes, approver, has_chosen_approvals })
     }
+
+    /// Such a session can load no extension, so those of `config.toml` and the environment do not apply to it.
+    pub fn in_shared_browser(options: Config) -> Result<Self> {
+        let extensions = options.extensions.clone();
+        Self::of(options).map(|setup| Self { config: Config { extensions, ..setup.config }, ..setup })
+    }
 }
 
 /// Whether a policy variable such as `SUREHAND_READ_ONLY` allows nothing that the default forbids.
@@ -62,6 +68,8 @@ fn merged(lower: Config, upper: Config) -> Config {
     let unplaced_headers = lower.attach_headers.filter(|_| lower.attach.is_none());
     // Likewise, a key goes only to the API that it was given with.
     let key_stays = upper.embeddings_base_url.is_none() || lower.embeddings_base_url.is_none();
+    // A browser that is attached to has its own extensions.
+    let lower_extensions = if upper.attach.is_some() { Vec::new() } else { lower.extensions };
     Config {
         embeddings_api_key: upper.embeddings_api_key.or(lower.embeddings_api_key.filter(|_| key_stays)),
         embeddings_base_url: upper.embeddings_base_url.or(lower.embeddings_base_url),
@@ -86,7 +94,7 @@ fn merged(lower: Config, upper: Config) -> Config {
         storage_state: upper.storage_state.or(lower.storage_state),
         proxy: upper.proxy.or(lower.proxy),
         ca_certificates: upper.ca_certificates.or(lower.ca_certificates),
-        extensions: joined(lower.extensions, upper.extensions),
+        extensions: joined(lower_extensions, upper.extensions),
         init_scripts: joined(lower.init_scripts, upper.init_scripts),
         home: upper.home,
         vault: upper.vault.or(lower.vault),
@@ -103,5 +111,21 @@ fn merged(lower: Config, upper: Config) -> Config {
 
 /// A file that two sources name is used once.
 fn joined(lower: Vec<PathBuf>, upper: Vec<PathBuf>) -> Vec<PathBuf> {
-    IndexSet::<_>::from_iter(lower.iter().chain(&upper).map(|path| real_path(path))).into_iter().collect()
+    IndexSet::<_>::from_iter(lower.into_iter().chain(upper)).into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extensions_of_config_toml_apply_only_to_a_browser_of_the_sessions_own() {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join("config.toml"), "extensions = ['blocker']").unwrap();
+        let options = Config::default().home(home.path());
+        let count = |setup: Result<Setup>| setup.unwrap().config.extensions.len();
+        assert_eq!(count(Setup::of(options.clone())), 1);
+        assert_eq!(count(Setup::of(options.clone().attach("auto"))), 0);
+        assert_eq!(count(Setup::in_shared_browser(options)), 0);
+    }
 }

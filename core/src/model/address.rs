@@ -70,7 +70,7 @@ pub(crate) fn is_loopback(url: &str) -> bool {
     })
 }
 
-/// The host itself if it has none, and whether its suffix is a public one.
+/// The registrable domain of a host, or else the host itself. Also whether its suffix is on the public list.
 // The list is a megabyte of generic code, which each use would compile again.
 #[inline(never)]
 pub(crate) fn registrable_domain(host: &str) -> (&str, bool) {

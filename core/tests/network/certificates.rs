@@ -98,6 +98,16 @@ async fn a_private_authority_is_trusted_once_it_is_named() {
 }
 
 #[tokio::test]
+async fn a_binary_file_as_windows_exports_it_is_trusted_too() {
+    let authority = Authority::new();
+    let (site, path) = (SecureSite::new(&authority, &authority).await, authority.folder.path().join("ca.cer"));
+    fs::write(&path, authority.issuer.der()).unwrap();
+    let session = site.session(config().ca_certificates(path)).await;
+    session.goto(&site.origin).expect_text("Intranet").await.is(Verified);
+    assert!(session.api("intranet", "/staff").await.unwrap().ok);
+}
+
+#[tokio::test]
 async fn certificates_are_still_checked() {
     let (trusted, other) = (Authority::new(), Authority::new());
     let (honest, forged) = (SecureSite::new(&trusted, &trusted).await, SecureSite::new(&other, &trusted).await);
@@ -123,7 +133,7 @@ async fn a_named_profile_forgets_an_authority_that_is_no_longer_named() {
 async fn a_file_with_no_good_certificate_is_refused() {
     let authority = Authority::new();
     let damaged = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n".as_bytes();
-    for (content, words) in [(&authority.issuer.der()[..], "has no line -----BEGIN"), (damaged, "damaged")] {
+    for (content, words) in [(&b"\r\n"[..], "holds no certificate"), (damaged, "damaged")] {
         let path = authority.file();
         fs::write(&path, content).unwrap();
         refused(Session::launch_with(config().ca_certificates(path)).await, ErrorCode::InvalidConfig, words);

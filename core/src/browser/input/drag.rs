@@ -123,7 +123,6 @@ fn send_mouse(tab: &Tab, event: input::DispatchMouseEvent) -> Result<Reply> {
     tab.send(input::DispatchMouseEvent { modifiers: tab.held_modifiers()?.bits(), ..event })
 }
 
-/// The generated command leaves out an empty list of items, which the browser requires.
 fn send_drag(tab: &Tab, kind: input::DragEventType, Point { x, y }: Point, data: Value) -> Result<Reply> {
     let modifiers = tab.held_modifiers()?.bits();
     tab.send(input::DispatchDragEvent { r#type: kind, x, y, data, modifiers })
