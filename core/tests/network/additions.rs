@@ -33,6 +33,7 @@ fn extension() -> tempfile::TempDir {
 
 #[tokio::test]
 async fn init_scripts_run_in_order_before_the_scripts_of_every_page_frame_and_popup() {
+    crate::needs!(EarlyPopups);
     let folder = tempfile::tempdir().unwrap();
     let first = file(folder.path(), "first.js", "\u{feff}window.order = ['first']; // a comment\r\n");
     let second = file(folder.path(), "second.js", "order.push('second')");
