@@ -629,7 +629,6 @@
 
   // probe/channels.js
   var RECENT_MS = 2e3;
-  var FIRST_CONTENT_MS = 1e3;
   var CONNECTIONS_KEPT = 50;
   var channels = /* @__PURE__ */ new WeakMap();
   var remote = /* @__PURE__ */ new Set();
@@ -637,7 +636,7 @@
   var hasAny = false;
   var action2 = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false };
   function follow(source, traits) {
-    const channel = { cause: currentCause(), askedAt: -Infinity, heardAt: -Infinity, ...traits };
+    const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
     channels.set(source, channel);
     hasAny = true;
     for (const type of ["open", "message", "error", "close"]) listen(source, type, (event) => onEvent(channel, event));
@@ -651,8 +650,7 @@
   }
   function onEvent(channel, event) {
     channel.connection?.hear(event);
-    const isFirstContent = channel.connection !== void 0 && now() - channel.askedAt < FIRST_CONTENT_MS;
-    const isAnswer = isRunning(channel.cause) && (channel.cause !== LOAD || channel.awaited !== void 0 || isFirstContent);
+    const isAnswer = isRunning(channel.cause) && (channel.cause !== LOAD || channel.awaited !== void 0);
     const pushes = now() - channel.heardAt < RECENT_MS;
     enter(isAnswer ? channel.cause : OLD, pushes);
     if (!isAnswer) noteOldNews();
@@ -664,7 +662,8 @@
   }
   function noteSend(channel) {
     if (!channel || !isRunning(currentCause())) return;
-    [channel.cause, channel.askedAt, channel.owes] = [currentCause(), now(), true];
+    channel.cause = currentCause();
+    channel.owes = true;
     action2.askedWorker ||= !channel.connection;
     action2.askedSharedWorker ||= channel.isShared === true;
     if (channel.awaited) endJob(channel.awaited);

@@ -9,7 +9,6 @@ import { inOrder, post } from './outbox.js';
 /**
  * @typedef {object} Channel
  * @property {number} cause The cause of the last message that the page sent on it.
- * @property {number} askedAt When it sent that message.
  * @property {number} heardAt When it last brought something that may have been unasked for.
  * @property {boolean} [owes] Whether nothing has come since that message.
  * @property {Job} [awaited]
@@ -18,8 +17,6 @@ import { inOrder, post } from './outbox.js';
  */
 
 const RECENT_MS = 2000;
-/** A server may give a loading page its content in many messages. */
-const FIRST_CONTENT_MS = 1000;
 const CONNECTIONS_KEPT = 50;
 /** @type {WeakMap<object, Channel>} */
 const channels = new WeakMap();
@@ -32,7 +29,7 @@ let action = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false
 /** @param {EventTarget} source @param {Partial<Channel>} [traits] @returns {Channel} */
 function follow(source, traits) {
   /** @type {Channel} */
-  const channel = { cause: currentCause(), askedAt: -Infinity, heardAt: -Infinity, ...traits };
+  const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
   channels.set(source, channel);
   hasAny = true;
   for (const type of ['open', 'message', 'error', 'close']) listen(source, type, (event) => onEvent(channel, event));
@@ -50,9 +47,7 @@ function followRemote(source) {
 /** @param {Channel} channel @param {Event} event */
 function onEvent(channel, event) {
   channel.connection?.hear(event);
-  const isFirstContent = channel.connection !== undefined && now() - channel.askedAt < FIRST_CONTENT_MS;
-  const isAnswer =
-    isRunning(channel.cause) && (channel.cause !== LOAD || channel.awaited !== undefined || isFirstContent);
+  const isAnswer = isRunning(channel.cause) && (channel.cause !== LOAD || channel.awaited !== undefined);
   // On a channel that also pushes messages, any one of them may be the reply.
   const pushes = now() - channel.heardAt < RECENT_MS;
   enter(isAnswer ? channel.cause : OLD, pushes);
@@ -67,7 +62,8 @@ function onEvent(channel, event) {
 /** @param {Channel | undefined} channel */
 function noteSend(channel) {
   if (!channel || !isRunning(currentCause())) return;
-  [channel.cause, channel.askedAt, channel.owes] = [currentCause(), now(), true];
+  channel.cause = currentCause();
+  channel.owes = true;
   action.askedWorker ||= !channel.connection;
   action.askedSharedWorker ||= channel.isShared === true;
   if (channel.awaited) endJob(channel.awaited);
