@@ -47,7 +47,7 @@ pub(crate) use page_call::{PageCall, page_calls};
 pub use state::MouseButton;
 pub(crate) use state::{
     Block, Body, Challenger, Chooser, ConnectionMode, DemonstratedInput, Demonstration, DialogPolicy, Durable,
-    Environment, EventBus, Exchange, ForeignInput, FrameId, Header, HeaderList, HeldRequest, Hop, Inbox, Journal,
+    Environment, EventBus, Exchange, ForeignInput, FrameId, HeaderList, HeldRequest, Hop, HopHeaders, Inbox, Journal,
     JournalEntry, Login, MockResponse, Moment, NoText, Note, OfferedTool, Owner, Part, Point, RequestCause,
     RequestFilter, Resource, RouteAction, Screen, Stage, StepKind, StepStart, TabId, TabIds, TabState, ToolAnswer,
 };

@@ -70,13 +70,13 @@ async fn it_has_each_hop_with_its_bodies_and_no_credential() {
 }
 
 #[tokio::test]
-async fn a_credential_is_masked_under_any_name_and_fetched_html_is_left_out() {
+async fn a_credential_is_masked_under_any_name_even_after_sign_out_and_fetched_html_is_left_out() {
     let script = r#"<button onclick="use()">Save</button><script>
         const [key, session] = ['9944b09199c62bcf9418ad846dd0e4bb', '51f0c2d7e8a94b36a1d07c55e2f3b841'];
         document.cookie = 'visit=' + session;
         const use = () => fetch('/api/notes', {
           method: 'POST', headers: { Authorization: 'Token ' + key }, body: JSON.stringify({ key, result: session }),
-        }).then(() => fetch('/part')).then((response) => response.text());
+        }).then(() => (document.cookie = 'visit=; max-age=0', fetch('/part'))).then((response) => response.text());
     </script>"#;
     let (browser, folder) = (Browser::showing(script).await, tempfile::tempdir().unwrap());
     browser.site.page("/part", "<meta name=csrf content=form-guard-77>");

@@ -7,14 +7,13 @@ use serde::Deserialize;
 use serde_json::Result;
 
 use crate::browser::state::{
-    Block, BlockLog, Bodies, Exchange, Exchanges, Hop, HopResponse, LONGEST_URL, MOCK_HEADER, Moment, RequestCause,
-    Resource, Stage, Stopwatch, TabState, harmless,
+    Block, BlockLog, Bodies, Exchange, Exchanges, Hop, HopHeaders, HopResponse, KEY_HEADERS, LONGEST_URL, MOCK_HEADER,
+    Moment, RequestCause, Resource, Stage, Stopwatch, TabState,
 };
 use crate::driver::cdp::{Connection, Event};
 use crate::model::{self, ResponseEvent, clip, parse_lenient, same_site};
 
 const BODY_KEPT: usize = 2000;
-const KEY_HEADERS: [&str; 3] = ["authorization", "apikey", "x-api-key"];
 /// The probe sends a request from a function whose name gives its cause.
 const CAUSE_MARKERS: [(&str, RequestCause); 3] = [
     ("surehandOwnRequest", RequestCause::Own),
@@ -62,6 +61,11 @@ pub(super) fn record<'a>(
         "requestWillBeSent" | "dataReceived" | "responseReceived" | "loadingFinished" | "loadingFailed" => {
             parse_lenient(params)?
         }
+        // Only these have the cookies.
+        "requestWillBeSentExtraInfo" | "responseReceivedExtraInfo" => {
+            exchanges.credentials.add_from(&parse_lenient::<ExtraInfo>(params)?.headers);
+            return Ok(None);
+        }
         _ => return Ok(None),
     };
     if name == "requestWillBeSent" {
@@ -101,7 +105,7 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
     let hop = Hop {
         method: request.method.clone(),
         url: url.clone(),
-        headers: harmless(&request.headers),
+        headers: HopHeaders::of(&request.headers),
         wall_time: event.wall_time,
         sent_at: event.timestamp,
         response: None,
@@ -116,6 +120,7 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         }
         return;
     }
+    exchanges.credentials.add_from(&request.headers);
     let callers = event.initiator.stack.map(|stack| stack.call_frames).unwrap_or_default();
     let marker = CAUSE_MARKERS.into_iter().find(|(name, _)| callers.iter().any(|it| it.function_name == *name));
     let is_fetch = event.resource == Resource::Fetch;
@@ -128,7 +133,6 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         resource: event.resource,
         cause: marker.map_or(RequestCause::Unmarked, |(_, cause)| cause),
         is_authorized: request.headers.keys().any(|name| KEY_HEADERS.iter().any(|key| name.eq_ignore_ascii_case(key))),
-        credentials: credentials_in(&request.headers),
         is_by_vendor: is_cross_site && callers.iter().any(|caller| same_site(&caller.url, &url)),
         method: request.method.clone(),
         url,
@@ -145,16 +149,9 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
     }
 }
 
-/// Without a scheme such as `Bearer`.
-fn credentials_in(headers: &HashMap<String, String>) -> Vec<String> {
-    let is_key = |name: &str| KEY_HEADERS.contains(&name) || name.ends_with("token");
-    let values = headers.iter().filter(|(name, _)| is_key(&name.to_ascii_lowercase()));
-    values.filter_map(|(_, value)| Some(clip(value.split(' ').next_back()?, LONGEST_URL))).collect()
-}
-
 fn answer_hop(exchange: &mut Exchange, Response { status, status_text, protocol, headers, .. }: Response, at: f64) {
     if let Some(hop) = Arc::make_mut(&mut exchange.hops).last_mut() {
-        let (status_text, headers) = (clip(&status_text, 100), harmless(&headers));
+        let (status_text, headers) = (clip(&status_text, 100), HopHeaders::of(&headers));
         hop.response = Some(HopResponse { status, status_text, protocol, headers, at });
     }
 }
@@ -189,6 +186,11 @@ struct SentRequest {
     method: String,
     post_data: String,
     has_post_data: bool,
+    headers: HashMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct ExtraInfo {
     headers: HashMap<String, String>,
 }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::credentials::Credentials;
 use super::hop::Hop;
 use super::ids::FrameId;
 use super::time::{Moment, Stopwatch};
@@ -76,8 +77,6 @@ pub(crate) struct Exchange {
     pub has_body: bool,
     /// Whether it has an `Authorization` or API key header.
     pub is_authorized: bool,
-    /// The keys and tokens in its headers. They are kept only to be masked.
-    pub credentials: Vec<String>,
     /// Whether it goes to another site, and a script from that site sent it, as an analytics tag does.
     pub is_by_vendor: bool,
     pub redirected_to: Option<String>,
@@ -187,6 +186,7 @@ pub(crate) struct Exchanges {
     by_id: HashMap<String, Moment>,
     /// When the latest of those that were dropped for lack of room was sent.
     pub forgotten_until: Moment,
+    pub credentials: Credentials,
 }
 
 impl Exchanges {

@@ -14,14 +14,16 @@ const HARMLESS_HEADERS: &str = "accept accept- access-control- age allow cache-c
     strict-transport-security transfer-encoding upgrade-insecure-requests user-agent vary x-content-type-options \
     x-frame-options x-ratelimit- x-requested-with";
 
-/// A name, and its value if that is harmless.
-pub(crate) type Header = (String, Option<String>);
+/// Names, with the values that are harmless. A tab keeps thousands of these, so each is one text: a NUL ends a header,
+/// and a space ends its name.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HopHeaders(Box<str>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hop {
     pub method: String,
     pub url: String,
-    pub headers: Vec<Header>,
+    pub headers: HopHeaders,
     /// In seconds since 1970.
     pub wall_time: f64,
     /// In seconds, by a clock of the browser's that only runs forward. So are the other times.
@@ -36,19 +38,28 @@ pub(crate) struct HopResponse {
     pub status_text: String,
     /// Such as `http/1.1` or `h2`.
     pub protocol: String,
-    pub headers: Vec<Header>,
+    pub headers: HopHeaders,
     pub at: f64,
 }
 
-pub(in crate::browser) fn harmless(headers: &HashMap<String, String>) -> Vec<Header> {
-    let keep = |(name, value): (&String, &String)| {
-        let lower = name.to_ascii_lowercase();
-        let is_it = |known: &str| if known.ends_with('-') { lower.starts_with(known) } else { lower == known };
-        // One that is cut short might end in a part of a secret, which masking would not know.
-        let is_kept = value.len() <= LONGEST_VALUE && HARMLESS_HEADERS.split(' ').any(is_it);
-        (clip(name, LONGEST_NAME), is_kept.then(|| value.clone()))
-    };
-    let mut kept = Vec::from_iter(headers.iter().take(HEADERS_KEPT).map(keep));
-    kept.sort();
-    kept
+impl HopHeaders {
+    pub(in crate::browser) fn of(headers: &HashMap<String, String>) -> Self {
+        let write = |(name, value): (&String, &String)| match clip(name, LONGEST_NAME) {
+            // One that is cut short might end in a part of a secret, which masking would not know.
+            name if value.len() <= LONGEST_VALUE && is_harmless(&name) => format!("{name} {value}\0"),
+            name => name + "\0",
+        };
+        let mut kept = Vec::from_iter(headers.iter().take(HEADERS_KEPT).map(write));
+        kept.sort();
+        Self(kept.concat().into())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.split_terminator('\0').map(|it| it.split_once(' ').map_or((it, None), |(name, it)| (name, Some(it))))
+    }
+}
+
+fn is_harmless(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    HARMLESS_HEADERS.split(' ').any(|known| if known.ends_with('-') { name.starts_with(known) } else { name == known })
 }

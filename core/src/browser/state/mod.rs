@@ -3,6 +3,7 @@
 mod bodies;
 mod bounded;
 mod browser;
+mod credentials;
 mod demonstration;
 mod durable;
 mod environment;
@@ -24,6 +25,7 @@ mod web_mcp;
 pub(crate) use bodies::{Bodies, Body, NoText, Part, read_body};
 pub(crate) use bounded::push_bounded;
 pub(crate) use browser::BrowserState;
+pub(super) use credentials::KEY_HEADERS;
 pub(crate) use demonstration::{DemonstratedInput, Demonstration};
 pub(crate) use durable::Durable;
 pub(crate) use environment::{Environment, Screen};
@@ -33,8 +35,7 @@ pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, 
 pub(crate) use foreign::FIRST_FOREIGN_ID;
 pub(crate) use foreign::{FinalReport, StepListener, StepStart};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
-pub(super) use hop::harmless;
-pub(crate) use hop::{Header, Hop, HopResponse};
+pub(crate) use hop::{Hop, HopHeaders, HopResponse};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub use input::MouseButton;
 pub(crate) use input::{Grip, Point};

@@ -1,6 +1,5 @@
 //! Requests as a HAR 1.2 file.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -8,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::browser::{Body, Exchange, Header, Hop, NoText, Part, Tab};
+use crate::browser::{Body, Exchange, Hop, HopHeaders, NoText, Part, Tab};
 use crate::call::options;
 use crate::error::Result;
 use crate::model::{FilePath, Outcome, count, quote};
@@ -20,8 +19,6 @@ use crate::store;
 
 /// HAR's size for what is not known.
 const UNKNOWN: i64 = -1;
-/// A shorter cookie is a setting, such as a language.
-const SHORTEST_CREDENTIAL: usize = 12;
 
 /// Saves the tab's last 3,000 requests as a HAR file, with secrets masked and no cookies.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -56,8 +53,7 @@ impl Task for ExportHar {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<HarFile>> {
         let (path, tab) = (destination(&self.path, &["har"], &context.engine.homes)?, context.tab().await?);
         let exchanges = tab.with(|tab| Vec::from_iter(tab.journal.exchanges.all().cloned()))?;
-        let cookies = context.browser().await?.cookies().await.unwrap_or_default();
-        let (credentials, mut entries) = (credentials_of(&exchanges, &cookies), Vec::new());
+        let mut entries = Vec::new();
         for exchange in exchanges {
             if context.engine.secrets().url_has(&exchange.url, self.url.as_deref()) {
                 let bodies = bodies_of(&exchange, &tab).await?;
@@ -69,7 +65,7 @@ impl Task for ExportHar {
         // As in any answer, a word is also a token if the page labels it as one.
         context.engine.vault.learn_tokens_in(&[&entries], &tab).await;
         context.engine.secrets().scrub_json(&mut entries, false);
-        credentials.scrub_json(&mut entries, false);
+        credentials_of(context, &tab).await?.scrub_json(&mut entries, false);
         let creator = json!({ "name": "surehand", "version": env!("CARGO_PKG_VERSION") });
         let har = json!({ "log": { "version": "1.2", "creator": creator, "entries": entries } });
         store::unblock(move || store::create(&path, format!("{har:#}\n"))).await?;
@@ -79,12 +75,14 @@ impl Task for ExportHar {
 }
 
 /// What the browser proves its login with. A login's response may hold the same under any name.
-fn credentials_of(exchanges: &[Exchange], cookies: &[Value]) -> Secrets {
-    let in_headers = exchanges.iter().flat_map(|exchange| &exchange.credentials).map(String::as_str);
-    let all = BTreeSet::from_iter(in_headers.chain(cookies.iter().filter_map(|cookie| cookie["value"].as_str())));
+async fn credentials_of(context: &Context<'_>, tab: &Tab) -> Result<Secrets> {
+    // The extension cannot read the jar. It adds only the cookies that no request of this tab has carried.
+    let jar = context.browser().await?.cookies().await.unwrap_or_default();
+    let mut credentials = tab.with(|tab| tab.journal.exchanges.credentials.clone())?;
+    jar.iter().filter_map(|cookie| cookie["value"].as_str()).for_each(|value| credentials.add(value));
     let mut secrets = Secrets::default();
-    all.into_iter().filter(|it| it.len() >= SHORTEST_CREDENTIAL).for_each(|it| secrets.add_whole(it));
-    secrets
+    credentials.all().for_each(|it| secrets.add_whole(it));
+    Ok(secrets)
 }
 
 /// What was sent, and what came back to an API call. HTML is left out: only the rendered page tells which of its words
@@ -149,7 +147,7 @@ impl Entries<'_> {
     /// With no response the status is 0, and `_error` says why, as in the files that Chrome writes.
     fn response(&self, hop: &Hop, is_last: bool) -> Value {
         let response = hop.response.as_ref();
-        let headers = response.map_or(&[][..], |response| &response.headers);
+        let headers = &response.map(|response| response.headers.clone()).unwrap_or_default();
         let mut content = self.content(headers, is_last.then_some(&self.bodies[1]));
         content["size"] = json!(if is_last { self.exchange.bytes_received } else { 0 });
         let mut json = json!({
@@ -169,7 +167,7 @@ impl Entries<'_> {
         json
     }
 
-    fn content(&self, headers: &[Header], body: Option<&Body>) -> Value {
+    fn content(&self, headers: &HopHeaders, body: Option<&Body>) -> Value {
         let mut content = json!({ "mimeType": self.value_of("content-type", headers) });
         match body {
             Some(Ok(text)) => content["text"] = self.secrets.scrub_body(text).into(),
@@ -180,14 +178,16 @@ impl Entries<'_> {
         content
     }
 
-    fn headers(&self, headers: &[Header]) -> Value {
-        let masked = |(name, value): &Header| json!({ "name": self.secrets.scrub_body(name), "value": self.secrets.scrub_body(value.as_deref().unwrap_or(MASK)) });
-        headers.iter().map(masked).collect()
+    fn headers(&self, headers: &HopHeaders) -> Value {
+        let masked = |text| self.secrets.scrub_body(text);
+        headers
+            .all()
+            .map(|(name, value)| json!({ "name": masked(name), "value": masked(value.unwrap_or(MASK)) }))
+            .collect()
     }
 
-    fn value_of(&self, name: &str, headers: &[Header]) -> String {
-        let value =
-            headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).and_then(|(_, value)| value.as_deref());
+    fn value_of(&self, name: &str, headers: &HopHeaders) -> String {
+        let value = headers.all().find(|(own, _)| own.eq_ignore_ascii_case(name)).and_then(|(_, value)| value);
         self.secrets.scrub_body(value.unwrap_or_default())
     }
 }
