@@ -35,12 +35,14 @@ impl Retry {
 /// is due before `horizon`. One that does not answer is not at rest.
 pub(crate) async fn is_at_rest(tab: &Tab, quiet: Duration, horizon: Instant) -> bool {
     let is_under_way = |it: &Exchange| (it.is_open() || it.is_streaming()) && it.resource != Resource::Beacon;
-    let is_loading = |tab: &mut TabState| {
-        tab.frames.iter().any(|frame| frame.stage != Stage::Idle) || tab.journal.exchanges.all().any(is_under_way)
-    };
     let [quiet, horizon] = [quiet, horizon.saturating_duration_since(Instant::now())].map(millis);
     // The page first: it reports a request that a timer has just sent before it answers that no timer is left.
     let answers = in_every_frame(tab, async |document| document.is_at_rest(quiet, horizon).await).await;
-    answers.is_ok_and(|answers| answers.iter().all(|(_, is_at_rest)| *is_at_rest))
-        && !tab.with(is_loading).unwrap_or(false)
+    let resting = Vec::from_iter(answers.iter().flatten().filter(|(_, rests)| *rests).map(|(it, _)| &it.frame));
+    // A frame that is still being attached to has no document to ask.
+    let is_still = |tab: &mut TabState| {
+        tab.frames.iter().all(|frame| frame.stage == Stage::Idle && resting.contains(&&frame.id))
+            && !tab.journal.exchanges.all().any(is_under_way)
+    };
+    tab.with(is_still).unwrap_or(false)
 }
