@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use futures_util::future::try_join_all;
+use serde_json::Value;
 
 use super::commands::target::add_init_script;
 use super::instance::Browser;
-use crate::driver::cdp::domains::extensions;
+use super::remote_object::describe_value;
+use crate::driver::cdp::domains::{extensions, runtime};
 use crate::error::{Error, ErrorCode, Result};
 
 impl Browser {
@@ -24,7 +26,8 @@ impl Browser {
     }
 
     /// It runs in every document that is loaded from now on.
-    pub async fn add_init_script(&self, source: String) -> Result<()> {
+    pub async fn add_init_script(&self, path: &Path, source: String) -> Result<()> {
+        self.check_syntax(path, &source).await?;
         let replies = {
             let mut state = self.client.state.lock();
             let add = |session: &str| add_init_script(&self.client.connection, session, &source).done();
@@ -33,5 +36,17 @@ impl Browser {
             replies
         };
         try_join_all(replies).await.map(drop)
+    }
+
+    /// Otherwise the error would be thrown in every page, and be reported as the page's.
+    async fn check_syntax(&self, path: &Path, source: &str) -> Result<()> {
+        let session = self.client.state.lock().tabs.values().next().map(|tab| tab.session.clone());
+        let Some(session) = session else { return Ok(()) };
+        let compile = runtime::CompileScript::new(source, false, "");
+        let answer: Value = self.client.connection.send(Some(&session), compile).read().await?;
+        let Some(details) = answer.get("exceptionDetails") else { return Ok(()) };
+        let (line, error) = (details["lineNumber"].as_u64().unwrap_or(0) + 1, describe_value(&details["exception"]));
+        let message = format!("the init script {} has an error in line {line}: {error}", path.display());
+        Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("it must be plain JavaScript, with no imports"))
     }
 }

@@ -115,8 +115,9 @@ impl BrowserSupervisor {
         for folder in &self.launcher.config.extensions {
             browser.load_extension(folder).await?;
         }
-        for path in self.launcher.config.init_scripts.clone() {
-            browser.add_init_script(store::unblock(move || read_init_script(&path)).await?).await?;
+        for path in &self.launcher.config.init_scripts {
+            let file = path.clone();
+            browser.add_init_script(path, store::unblock(move || read_init_script(&file)).await?).await?;
         }
         self.first_state.get().map(|_| browser.mode().check_import()).transpose()?;
         if let Some(state) = self.first_state.get()

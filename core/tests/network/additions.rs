@@ -84,6 +84,8 @@ async fn what_cannot_be_loaded_stops_the_start_and_is_named() {
     let (empty, extension) = (tempfile::tempdir().unwrap(), extension());
     let missing = config().init_script(empty.path().join("gone.js"));
     refused(Session::launch_with(missing).await, ErrorCode::InvalidConfig, "gone.js cannot be read");
+    let mistyped = config().init_script(file(empty.path(), "typo.js", "let a = 1;\nlet b = (;"));
+    refused(Session::launch_with(mistyped).await, ErrorCode::InvalidConfig, "typo.js has an error in line 2");
     refused(
         Session::launch_with(config().extension(empty.path())).await,
         ErrorCode::InvalidConfig,

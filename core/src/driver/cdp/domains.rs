@@ -204,6 +204,7 @@ pub(crate) mod runtime {
             serialization_options: SerializationOptions,
             user_gesture: bool,
         };
+        "Runtime.compileScript" => CompileScript(expression: String, persist_script: bool, #[serde(rename = "sourceURL")] source_url: String);
         "Runtime.disable" => Disable();
         "Runtime.enable" => Enable();
         "Runtime.evaluate" => Evaluate(expression: String) {
