@@ -88,11 +88,10 @@ impl Way {
         use Subject::{Browser, Input, Verdicts};
         match self {
             Self::Launched => true,
-            // Its tabs are like those of a launched browser.
-            Self::Shared => subject == Browser,
-            // Both work in a background tab of a browser that has none of surehand's flags, which changes a page's
-            // timing. The extension, which adds a relay to that, tests the verdicts for the two.
-            Self::Attach => matches!(subject, Browser | Input),
+            // A shared browser's tabs are like those of a launched one. The other two work in a background tab of a
+            // browser that has none of surehand's flags, which changes a page's timing. The extension, which adds a
+            // relay to that, tests input and verdicts for both.
+            Self::Shared | Self::Attach => subject == Browser,
             Self::Extension => matches!(subject, Browser | Input | Verdicts),
             Self::OsInput => subject == Input,
         }
