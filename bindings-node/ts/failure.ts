@@ -9,7 +9,7 @@ export class SurehandError extends Error {
   readonly hint: string | undefined;
   /** How long to wait before trying again. */
   declare readonly retryAfterMs?: number;
-  /** What really happened. With the verdict `unsettled`, input was sent and may have landed. */
+  /** What really happened. With the verdict `unsettled`, input was sent and may have worked. */
   readonly verify: Verify;
   /** The whole answer. Its `data` is null unless the call got far enough to have some. */
   declare readonly outcome: Outcome;

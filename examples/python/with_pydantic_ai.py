@@ -15,7 +15,7 @@ def as_tool(session: surehand.AsyncSession, tool: dict[str, Any]) -> Tool[Any]:
     async def call(**arguments: object) -> object:
         result = await session.call(tool["name"], arguments)
         if not result.ok:
-            # `ModelRetry` would ask the model to repeat an action that may have landed.
+            # `ModelRetry` would ask the model to repeat an action that may have worked.
             raise ToolFailed(result.text)
         if not result.image:
             return result.text

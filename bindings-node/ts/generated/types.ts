@@ -31,7 +31,7 @@ export interface SessionOptions {
   storageState?: string | undefined;
   /** A proxy for all requests. */
   proxy?: Proxy | undefined;
-  /** A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`. */
+  /** A PEM or DER file of certificate authorities to trust beside the public ones, in the browser and in `api`. */
   caCertificates?: string | undefined;
   /** Folders of unpacked extensions to load into the browser. */
   extensions?: readonly string[] | undefined;

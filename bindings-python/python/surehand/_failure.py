@@ -22,7 +22,7 @@ class SurehandError(Exception):
 
     @property
     def verify(self) -> Verify:
-        """What really happened. With the verdict `unsettled`, input was sent and may have landed."""
+        """What really happened. With the verdict `unsettled`, input was sent and may have worked."""
         return self.outcome.verify
 
     @property

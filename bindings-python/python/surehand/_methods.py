@@ -209,8 +209,8 @@ class _Common(Base):
             storage_state: A file of cookies and local storage to start with, as `export_state` or
                 Playwright writes it.
             proxy: A proxy for all requests.
-            ca_certificates: A PEM file of certificate authorities to trust beside the public ones, in
-                the browser and in `api`.
+            ca_certificates: A PEM or DER file of certificate authorities to trust beside the public
+                ones, in the browser and in `api`.
             extensions: Folders of unpacked extensions to load into the browser.
             init_scripts: JavaScript files to run in every page and frame, before its own scripts.
             home: The folder of `config.toml`, the vault and the audit log. The policy in

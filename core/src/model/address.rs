@@ -80,7 +80,7 @@ pub(crate) fn registrable_domain(host: &str) -> (&str, bool) {
 /// Whether two addresses have the same registrable domain.
 pub(crate) fn same_site(one: &str, other: &str) -> bool {
     let site = |url: &str| match Url::parse(url).ok()?.host()? {
-        Host::Domain(name) => Some(registrable_domain(name).0.to_owned()),
+        Host::Domain(name) => Some(psl::domain_str(name).unwrap_or(name).to_owned()),
         address => Some(address.to_string()),
     };
     site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))

@@ -50,7 +50,7 @@ pub struct Config {
     pub storage_state: Option<PathBuf>,
     /// A proxy for all requests.
     pub proxy: Option<Proxy>,
-    /// A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`.
+    /// A PEM or DER file of certificate authorities to trust beside the public ones, in the browser and in `api`.
     #[schemars(with = "Option<FilePath>")]
     pub ca_certificates: Option<PathBuf>,
     /// Folders of unpacked extensions to load into the browser.
@@ -264,7 +264,7 @@ own_setters! {
     storage_state(path: impl Into<PathBuf>) = path.into();
     /// Sends all requests through a proxy.
     proxy(proxy: Proxy) = proxy;
-    /// Also trusts the certificate authorities in a PEM file.
+    /// Also trusts the certificate authorities in a PEM or DER file.
     ca_certificates(path: impl Into<PathBuf>) = path.into();
     /// Names the folder of `config.toml`, the vault and the audit log.
     home(folder: impl Into<PathBuf>) = folder.into();

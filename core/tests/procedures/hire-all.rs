@@ -65,7 +65,7 @@ async fn current_tab(session: &Session) -> Result<Value> {
     Ok(json!(session.tabs().await?.data.tabs.iter().find(|tab| tab.current).map(|tab| &tab.id)))
 }
 
-/// Only what the page caused is passed over, and nothing that may have landed.
+/// Only what the page caused is passed over, and nothing that may have worked.
 fn pass_over(failure: Failure) -> Result<()> {
     let of_page = "not_ok ambiguous covered disabled not_editable not_found not_visible stale timeout";
     let is_of_page = of_page.split(' ').any(|code| code == failure.code().to_string());

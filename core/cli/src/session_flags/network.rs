@@ -35,7 +35,7 @@ pub(super) struct NetworkFlags {
     /// The user for the proxy, whose password is in SUREHAND_PROXY_PASSWORD
     #[arg(long, value_name = "NAME", requires = "proxy")]
     proxy_username: Option<String>,
-    /// A PEM file of certificate authorities to trust beside the public ones
+    /// A PEM or DER file of certificate authorities to trust beside the public ones
     #[arg(long, value_name = "PATH")]
     ca_certificates: Option<PathBuf>,
 }

@@ -210,7 +210,7 @@ fn success(summary: &Summary, procedure: &Procedure, late: Option<String>) -> Ou
 async fn stop(run: &Interpreter<'_>, failure: StepFailure) -> (Outcome, Stop) {
     let is_caused_by_page = failure.is_caused_by_page();
     let StepFailure { step, line, request, mut outcome, state, is_refused, .. } = failure;
-    // A refusal to resume must not turn a step that may have landed into one that is safe to repeat.
+    // A refusal to resume must not turn a step that may have worked into one that is safe to repeat.
     let earlier = run.checkpoint_of(&step).filter(|_| request.is_none());
     let (state, verify) = (earlier.map_or(state, |earlier| earlier.state), &mut outcome.verify);
     if earlier.is_none() {

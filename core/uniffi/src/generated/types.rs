@@ -54,7 +54,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub proxy: Option<Proxy>,
-    /// A PEM file of certificate authorities to trust beside the public ones, in the browser and in `api`.
+    /// A PEM or DER file of certificate authorities to trust beside the public ones, in the browser and in `api`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub ca_certificates: Option<String>,

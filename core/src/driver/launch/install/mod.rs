@@ -46,7 +46,7 @@ impl InstallOptions {
         self
     }
 
-    /// Also trusts the certificate authorities in a PEM file, such as that of a proxy.
+    /// Also trusts the certificate authorities in a PEM or DER file, such as that of a proxy.
     pub fn ca_certificates(mut self, path: impl Into<PathBuf>) -> Self {
         self.ca_certificates = Some(path.into());
         self
