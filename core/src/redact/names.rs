@@ -21,12 +21,12 @@ pub(super) const SECRET_FIELDS: [&str; 10] = [
 ];
 /// What a credential's name ends in, as `X-Amz-Signature` and `accessToken` do.
 const NAMES: &str = "token,jwt,secret,passphrase,signature,sig,credential,credentials,authorization,auth,\
-    bearer,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
+    bearer,csrf,xsrf,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
     private key,auth key,auth code,code verifier,saml response,assertion,iban,ssn,card number";
 /// Names of secrets that may be short.
 const CODE_NAMES: [&str; 8] = ["cvv", "cvc", "csc", "pin", "otp", "password", "passwd", "pwd"];
 /// These as often name an id or a coupon.
-const SUSPECT_NAMES: [&str; 4] = ["code", "key", "ticket", "session"];
+const SUSPECT_NAMES: [&str; 6] = ["code", "key", "ticket", "session", "access", "refresh"];
 /// A token with one of these in its name is a cursor in a list, which the caller needs to read on.
 const PAGING: [&str; 8] = ["page", "next", "prev", "previous", "cursor", "continuation", "pagination", "sync"];
 
