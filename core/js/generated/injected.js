@@ -2238,7 +2238,8 @@ ${unwritten}` : text;
     return label || caption || captionUnder(field) || nameInAttributes(field) || near || nameInClasses(field);
   }
   function fallbackName(element, role) {
-    if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) return fieldName(element, role);
+    if (FIELD_ROLES.has(role) || TICK_ROLES.has(role) || element.matches("input[type=file]"))
+      return fieldName(element, role);
     const words2 = seenText(element) || unseenName(visibleText(element)) || iconName(element);
     if (words2) return words2;
     const { figure, picture } = appearanceOf(element);
@@ -6105,12 +6106,14 @@ ${unwritten}` : text;
   var noted = null;
   function noteView(surface) {
     const boxes2 = [...lineage(surface)];
-    const view = () => {
-      const painted = boxes2.slice(0, 3).map((box) => [box.getAttribute("viewBox"), getComputedStyle(box).backgroundPosition]);
-      return [painted, boxes2.map((box) => [box.scrollLeft, box.scrollTop])].join();
-    };
     const scene = boxes2.slice(0, 2).find((box) => box.firstElementChild && box !== document.body);
     const parts3 = Array.prototype.slice.call(scene?.querySelectorAll("*") ?? [], 0, PARTS_FOLLOWED);
+    const models = [...boxes2, ...parts3].filter((part) => getComputedStyle(part).transformStyle === "preserve-3d");
+    const view = () => {
+      const painted = boxes2.slice(0, 3).map((box) => [box.getAttribute("viewBox"), getComputedStyle(box).backgroundPosition]);
+      const turns = models.map((model) => model.style?.transform);
+      return [painted, turns, boxes2.map((box) => [box.scrollLeft, box.scrollTop])].join();
+    };
     noted = { view, before: view(), parts: parts3.map((part) => [part, part.getBoundingClientRect()]) };
   }
   function hasPanned() {

@@ -41,6 +41,13 @@ async fn files_go_to_a_field_a_chooser_or_a_drop_zone() {
 }
 
 #[tokio::test]
+async fn a_file_input_with_no_label_is_named_by_the_text_before_it() {
+    let browser = Browser::showing("<table><tr><th>Scan</th><td><input type=file name=f1></td></tr></table>").await;
+    let (_folder, a, _) = two_files();
+    browser.upload("Scan", &a).await.says(Verified, "holds");
+}
+
+#[tokio::test]
 async fn an_upload_that_cannot_work_says_why() {
     let (browser, (folder, a, b)) = (Browser::showing(UPLOADS).await, two_files());
     let missing = browser.upload("Photo", folder.path().join("none.txt")).await.unwrap_err();

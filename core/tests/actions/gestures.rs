@@ -64,12 +64,13 @@ async fn panning_is_a_change_if_the_view_moved() {
         ("map.scrollLeft -= movementX", Changed),
         ("layer.style.translate = `${x += movementX}px`", Changed),
         ("map.style.backgroundPosition = `${x += movementX}px 0`", Changed),
+        ("layer.style.transform = `rotateX(${(x += movementX) / 9}deg)`", Changed),
         ("x += movementX", NoEffect),
     ] {
         browser
             .show(&format!(
                 "<div id=map style='width:300px;height:200px;overflow:hidden;user-select:none'>
-                 <div id=layer style='width:900px;height:50px;pointer-events:none'><b>Oslo</b></div></div>
+                 <div id=layer style='width:900px;height:50px;pointer-events:none;transform-style:preserve-3d'><b>Oslo</b></div></div>
                  <script>let x = 0; map.onpointermove = ({{ buttons, movementX }}) => {{ if (buttons) {pan} }}</script>"
             ))
             .await;

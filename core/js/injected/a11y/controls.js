@@ -110,7 +110,8 @@ function fieldName(field, role) {
 
 /** @param {Element} element @param {string} role */
 function fallbackName(element, role) {
-  if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) return fieldName(element, role);
+  if (FIELD_ROLES.has(role) || TICK_ROLES.has(role) || element.matches('input[type=file]'))
+    return fieldName(element, role);
   const words = seenText(element) || unseenName(visibleText(element)) || iconName(element);
   if (words) return words;
   const { figure, picture } = appearanceOf(element);
