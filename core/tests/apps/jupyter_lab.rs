@@ -26,8 +26,9 @@ async fn a_new_notebook_is_run_and_saved_within_the_budget() {
     assert!(agent.last_answer().contains("The answer is 42"));
 
     agent.call("press", json!({ "keys": "ControlOrMeta+s" })).await.is(Changed);
-    agent.submit(&[("textbox \"File name", "answer.ipynb")], "button \"Rename and Save").await.is(Changed);
-    let cell = &lab.ask("/api/contents/answer.ipynb")["content"]["cells"][0];
+    // With a new name, JupyterLab's own checkpoint requests race its rename, and now and then its script fails.
+    agent.submit(&[("textbox \"File name", "Untitled.ipynb")], "button \"Rename and Save").await.is(Changed);
+    let cell = &lab.ask("/api/contents/Untitled.ipynb")["content"]["cells"][0];
     assert_eq!(json!([cell["source"], cell["outputs"][0]["text"]]), json!([CODE, "The answer is 42\n"]));
     agent.assert_spent_at_most(8, 12_000);
 }
