@@ -47,9 +47,9 @@ impl Authorities {
             Error::new(ErrorCode::InvalidConfig, format!("ca_certificates names {}, which {fault}", path.display()))
                 .with_hint("name a file of certificates in PEM or DER format, such as ca.pem or ca.cer")
         };
-        let bytes = fs::read(path).map_err(|error| fault(&format!("cannot be read: {}", error.kind())))?;
+        let bytes = fs::read(path).map_err(|error| fault(&format!("cannot be read: {error}")))?;
         match certificates_in(&bytes).into_iter().collect::<Option<Vec<_>>>() {
-            Some(all) if all.is_empty() => Err(fault("holds no certificate")),
+            Some(all) if all.is_empty() => Err(fault("holds no certificate in a known format")),
             Some(all) => Ok(Self(all)),
             None => Err(fault("holds a damaged certificate")),
         }
@@ -63,8 +63,9 @@ fn certificates_in(file: &[u8]) -> Vec<Option<CertificateDer<'static>>> {
     if is_sound(&binary) {
         return vec![Some(binary)];
     }
-    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    CertificateDer::pem_slice_iter(text).map(|certificate| certificate.ok().filter(is_sound)).collect()
+    // A bundle is made by joining files, and each may begin with a byte order mark.
+    let text = String::from_utf8_lossy(file).replace('\u{feff}', "\n");
+    CertificateDer::pem_slice_iter(text.as_bytes()).map(|certificate| certificate.ok().filter(is_sound)).collect()
 }
 
 fn is_public(certificate: &CertificateDer<'_>) -> bool {

@@ -32,10 +32,11 @@ impl Authority {
         Self { issuer, folder: tempfile::tempdir().unwrap() }
     }
 
-    /// As Notepad saves it.
+    /// A bundle of two files, each as Notepad saves it.
     fn file(&self) -> PathBuf {
         let path = self.folder.path().join("ca.pem");
-        fs::write(&path, format!("\u{feff}{}", self.issuer.pem().replace("\r", "").replace('\n', "\r\n"))).unwrap();
+        let saved = |it: &Self| format!("\u{feff}{}", it.issuer.pem().replace("\r", "").replace('\n', "\r\n"));
+        fs::write(&path, saved(&Self::new()) + &saved(self)).unwrap();
         path
     }
 }
