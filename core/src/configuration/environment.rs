@@ -55,6 +55,13 @@ mod tests {
     }
 
     #[test]
+    fn a_list_of_numbers_is_written_with_commas() {
+        let ports = |text| read_all(&[("LOCAL_PORTS", text)]).unwrap().policy;
+        assert_eq!(ports("8080, 8081"), Config::default().local_ports([8080, 8081]).policy);
+        assert_eq!(ports("8080"), Config::default().local_ports([8080]).policy);
+    }
+
+    #[test]
     fn a_slip_never_means_allow() {
         for (name, value, words) in [
             ("READONLY", "1", "did you mean read_only?"),

@@ -89,8 +89,9 @@ pub(super) fn interpretations(text: &str) -> impl Iterator<Item = Value> {
         .into_iter()
         .find_map(|(words, truth)| words.contains(&&*word).then_some(json!(truth)));
     let as_toml = toml_edit::de::from_str::<Value>(&format!("it = {text}")).ok().map(|mut table| table["it"].take());
-    let list = text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).collect();
-    [Some(text.into()), as_toml, serde_json::from_str(text).ok(), truth, Some(list), Some(word.into())]
+    let items = || text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty());
+    let (list, numbers) = (items().collect(), items().map(|item| item.parse::<u64>().ok()).collect());
+    [Some(text.into()), as_toml, serde_json::from_str(text).ok(), truth, Some(list), numbers, Some(word.into())]
         .into_iter()
         .flatten()
 }
