@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::processes::Process;
-use crate::support::{Home, PATIENCE, run, serve};
+use crate::support::{BROWSER_ARGS, Home, PATIENCE, run, serve};
 
 const PAGE: &str =
     "<label>Name <input></label><button onclick=\"this.after('Saved')\">Save</button><button>Dead</button>";
@@ -175,4 +175,17 @@ fn the_endpoint_is_printed_alone_for_a_shell_to_take() {
     home.start("").output();
     let printed = home.run("endpoint").output();
     assert!(printed.starts_with("ws://127.0.0.1:") && printed.trim().lines().count() == 1, "{printed}");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "other systems always have a display")]
+fn hand_over_with_no_display_leaves_the_tabs_open() {
+    let home = Home::new();
+    let mut start = home.command("start --profile work");
+    start.args(BROWSER_ARGS.map(|flag| format!("--browser-arg={flag}")));
+    run(start.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")).output();
+    let url = serve(PAGE);
+    home.run(&format!("goto {url}")).output();
+    home.run(&format!("hand_over {url}")).assert_says(1, "no display");
+    assert!(home.run("snapshot").output().contains("Save"));
 }

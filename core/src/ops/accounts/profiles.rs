@@ -41,7 +41,8 @@ impl Task for HandOver {
         let engine = context.engine;
         engine.rules().check_address(&parse_url(&self.url)?)?;
         let needs_window = engine.browsers.launcher.is_headless() && engine.config.attach.is_none();
-        let can_open_window = has_display() && engine.config.profile.is_some();
+        let has_screen = has_display() || engine.config.browser_args.iter().any(|arg| arg.starts_with("--display"));
+        let can_open_window = has_screen && engine.config.profile.is_some();
         if needs_window && (engine.attendance.has_viewer() || (engine.attendance.has_view() && !can_open_window)) {
             return self.in_view(context).await;
         }
@@ -51,6 +52,10 @@ impl Task for HandOver {
                 "the browser has no window, and no profile of this caller's to open one on",
             )
             .with_hint("start the session with `view`, with a `profile`, or headed"));
+        }
+        if needs_window && !has_screen {
+            return Err(Error::new(ErrorCode::Unsupported, "this machine has no display to open a window on")
+                .with_hint("run `surehand view`, or start the session with `view`, and call again"));
         }
         let was_done = if needs_window {
             engine.browsers.end().await;
