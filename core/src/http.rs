@@ -98,7 +98,7 @@ pub(crate) fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     match (error.downcast_ref::<io::Error>().and_then(io::Error::get_ref), error.downcast_ref()) {
         (Some(inner), _) => describe(inner),
         (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer))) => {
-            "its certificate is from an unknown authority (to trust a private one, set ca_certificates)".into()
+            "its certificate is from an unknown authority (to trust a private one, put its certificate in ca_certificates)".into()
         }
         (_, Some(rustls::Error::InvalidCertificate(rustls::CertificateError::Other(_)))) => {
             "its certificate is not fit for a server, as when it is an authority's own (CA:TRUE)".into()

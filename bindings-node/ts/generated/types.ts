@@ -78,7 +78,7 @@ export interface SessionOptions {
   embeddingsFolder?: string | undefined;
   /** The language model, as `provider:name`. With `llm_base_url`, give only the name that the server uses. */
   llmModel?: string | undefined;
-  /** The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`. */
+  /** The base URL of the provider's API, or of any OpenAI-compatible one, such as `http://localhost:8000/v1`. */
   llmBaseUrl?: string | undefined;
   /**
    * The model's API key: by default the provider's usual environment variable, or else the secret with the
@@ -112,7 +112,7 @@ export interface SessionOptions {
    * `https://example.com/api/*\/query`.
    */
   readOnlyAllow?: readonly string[] | undefined;
-  /** How to handle a risky action: `flag` by default. */
+  /** How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`. */
   approvals?: ApprovalMode | undefined;
   /** Domains on which all input is risky, besides the built-in banks and payment sites. */
   askDomains?: readonly string[] | undefined;
@@ -2538,7 +2538,7 @@ export interface Policy {
    * `https://example.com/api/*\/query`.
    */
   readOnlyAllow?: string[];
-  /** How to handle a risky action: `flag` by default. */
+  /** How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`. */
   approvals?: ApprovalMode;
   /** Domains on which all input is risky, besides the built-in banks and payment sites. */
   askDomains?: string[];

@@ -237,7 +237,8 @@ class _Common(Base):
                 model. It needs the feature `local-embeddings`.
             llm_model: The language model, as `provider:name`. With `llm_base_url`, give only the name
                 that the server uses.
-            llm_base_url: The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+            llm_base_url: The base URL of the provider's API, or of any OpenAI-compatible one, such as
+                `http://localhost:8000/v1`.
             llm_api_key: The model's API key: by default the provider's usual environment variable, or
                 else the secret with the provider's name.
             llm_tool_calls: Whether the model supports tool calls. If not, it is asked to reply in JSON.
@@ -257,7 +258,8 @@ class _Common(Base):
             read_only: Whether to refuse edits, and block every write request.
             read_only_allow: URLs where a POST or a WebSocket only reads, and so is allowed in read-only
                 mode: `/search`, `https://example.com/api/*/query`.
-            approvals: How to handle a risky action: `flag` by default.
+            approvals: How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and
+                `run`.
             ask_domains: Domains on which all input is risky, besides the built-in banks and payment
                 sites.
             risky_words: More words that make a control or its destination risky.

@@ -1183,7 +1183,7 @@ class Policy(Record):
     `https://example.com/api/*/query`.
     """
     approvals: ApprovalMode | None = None
-    """How to handle a risky action: `flag` by default."""
+    """How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`."""
     ask_domains: list[str] | None = None
     """Domains on which all input is risky, besides the built-in banks and payment sites."""
     risky_words: list[str] | None = None

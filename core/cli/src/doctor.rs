@@ -108,12 +108,7 @@ fn permissions() -> Result<Finding> {
     let place = home.display();
     if let Err(error) = tempfile::tempfile_in(nearest) {
         let remedy = "set SUREHAND_HOME to a folder that this user can write to";
-        return Ok(with_remedy(
-            "permissions",
-            Health::Fail,
-            format!("{place} cannot be written: {}", error.kind()),
-            remedy,
-        ));
+        return Ok(with_remedy("permissions", Health::Fail, format!("{place} cannot be written: {error}"), remedy));
     }
     #[cfg(unix)]
     if home.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0) {

@@ -17,7 +17,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) -> Result<Consent, String> {
     let command = match approver.and_then(<[_]>::split_first) {
         Some((program, arguments)) => command(program, arguments),
-        None => dialog(request).ok_or("there is no callback or desktop dialog to ask by")?,
+        None => dialog(request).ok_or("nobody can be asked, as there is no callback or desktop dialog")?,
     };
     let name = command.get_program().to_string_lossy().into_owned();
     let ended =

@@ -18,8 +18,9 @@ impl Browser {
         self.send(load).done().await.map_err(|error| match error.code {
             ErrorCode::Protocol => {
                 let message = format!("the extension in {} did not load: {}", folder.display(), error.message);
-                Error::new(ErrorCode::InvalidConfig, message)
-                    .with_hint("name the folder that has its manifest.json; unzip a .crx or .zip file first")
+                Error::new(ErrorCode::InvalidConfig, message).with_hint(
+                    "name the folder that has a valid manifest.json, of version 3; unzip a .crx or .zip file first",
+                )
             }
             _ => error,
         })
@@ -47,6 +48,7 @@ impl Browser {
         let Some(details) = answer.get("exceptionDetails") else { return Ok(()) };
         let (line, error) = (details["lineNumber"].as_u64().unwrap_or(0) + 1, describe_value(&details["exception"]));
         let message = format!("the init script {} has an error in line {line}: {error}", path.display());
-        Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("it must be plain JavaScript, with no imports"))
+        Err(Error::new(ErrorCode::InvalidConfig, message)
+            .with_hint("correct it; it runs as a plain script, not as a module"))
     }
 }

@@ -12,7 +12,7 @@ use super::secret::SecretText;
 pub struct Models {
     /// The language model, as `provider:name`. With `llm_base_url`, give only the name that the server uses.
     pub llm_model: Option<String>,
-    /// The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+    /// The base URL of the provider's API, or of any OpenAI-compatible one, such as `http://localhost:8000/v1`.
     pub llm_base_url: Option<String>,
     /// The model's API key: by default the provider's usual environment variable, or else the secret with the
     /// provider's name.

@@ -19,7 +19,7 @@ pub struct Policy {
     /// `https://example.com/api/*/query`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_only_allow: Option<Vec<String>>,
-    /// How to handle a risky action: `flag` by default.
+    /// How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approvals: Option<ApprovalMode>,
     /// Domains on which all input is risky, besides the built-in banks and payment sites.

@@ -174,10 +174,7 @@ impl BrowserSupervisor {
 
 fn read_init_script(path: &Path) -> Result<String> {
     fs::read_to_string(path).map_err(|error| {
-        Error::new(
-            ErrorCode::InvalidConfig,
-            format!("the init script {} cannot be read: {}", path.display(), error.kind()),
-        )
-        .with_hint("init_scripts takes the paths of JavaScript files in UTF-8")
+        Error::new(ErrorCode::InvalidConfig, format!("the init script {} cannot be read: {error}", path.display()))
+            .with_hint("init_scripts takes the paths of JavaScript files in UTF-8")
     })
 }

@@ -117,7 +117,9 @@ fn failure(fault: Fault) -> Error {
         }
         Fault::TooLong(..) => Error::new(ErrorCode::LimitExceeded, "the secret is longer than this keychain takes")
             .with_hint("a vault in a file has room: set SUREHAND_VAULT=file and SUREHAND_VAULT_PASSPHRASE"),
-        Fault::PlatformFailure(cause) => unavailable(format!("no keychain answers ({cause})"), USE_A_FILE),
+        Fault::PlatformFailure(cause) => {
+            unavailable(format!("no keychain answers ({})", cause.source().unwrap_or(&*cause)), USE_A_FILE)
+        }
         fault => unavailable(format!("the keychain failed: {fault}"), USE_A_FILE),
     }
 }

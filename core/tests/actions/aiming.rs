@@ -125,6 +125,8 @@ async fn a_part_of_a_word_or_an_address_names_nothing() {
             ErrorCode::NotFound
         );
     }
+    let in_cell = browser.click(surehand::Target::role_only("link").within("Annabel")).await.unwrap_err();
+    assert!(in_cell.to_string().contains(r#"for a table's row, give {"role": "row""#), "{in_cell}");
     assert_eq!(browser.click(button_of("Annabel")).await.is(Changed).matched, None);
     let matched = browser.click(button_of("Eve")).await.is(Changed).matched.unwrap();
     assert!(matched.starts_with(r#"button "Remove Eve Lee" in "#), "{matched}");

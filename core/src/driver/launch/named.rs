@@ -142,7 +142,7 @@ fn lock(folder: &Path, name: &str) -> Result<File> {
             }
         };
         return Err(Error::new(ErrorCode::ProfileLocked, format!("the profile {name} is in use by {holder}"))
-            .with_hint("close that session, as by `surehand stop`, or use another profile"));
+            .with_hint("close that session (`surehand daemon status` lists them), or use another profile"));
     }
 }
 

@@ -140,7 +140,7 @@ fn remedy(stderr_text: &str) -> &'static str {
     if mentions(&["error while loading shared libraries"]) {
         "install the library that it names; installing the system's Chromium package brings them all"
     } else if mentions(&["Missing X server", "platform failed to initialize"]) {
-        "there is no display: run headless, or under `xvfb-run`"
+        "there is no display for a window: use a desktop, run headless, or run under `xvfb-run`"
     } else if mentions(&["No usable sandbox", "SUID sandbox", "Failed to move to new namespace"]) {
         "the browser's sandbox cannot start: use the system's Chrome or Chromium package, or allow unprivileged user \
          namespaces"

@@ -127,9 +127,8 @@ impl Task for Forget {
         context.engine.observers.get::<SessionMemory>()?.clear_caches();
         match was_there {
             true => verified((), format!("{what} is forgotten")),
-            false => {
-                Err(Error::new(ErrorCode::NotFound, format!("{what} is not there")).with_hint("recall lists what is"))
-            }
+            false => Err(Error::new(ErrorCode::NotFound, format!("{what} is not there"))
+                .with_hint("recall lists the saved notes")),
         }
     }
 }

@@ -273,6 +273,6 @@ async fn fit_to_schema(
         let unseen = clip(&json!(unseen).to_string(), 300);
         verify.pending.push(format!("the page does not have these of the model's values as written: {unseen}"));
     }
-    verify.reason = format!("the model {} has shaped what was read: {}", model.name, verify.reason);
+    verify.reason = format!("the model {} fitted the page to the schema: {}", model.name, verify.reason);
     Ok(Outcome::new(Content { value: Some(value), next_cursor: data.next_cursor, ..Content::default() }, verify))
 }

@@ -50,8 +50,8 @@ impl Locator<'_> {
             return Err(Error::new(ErrorCode::Stale, format!("{count} elements match {target}, and not {wanted}"))
                 .with_hint("only their order tells them apart: take a snapshot"));
         }
-        let hint = || target.syntax_hint().unwrap_or("snapshot or find shows what is there".into());
-        let not_found = |why| Error::new(ErrorCode::NotFound, why).with_hint(hint());
+        let not_found =
+            |why| Error::new(ErrorCode::NotFound, why).with_hint(self.hint_for_miss(target, scope.as_ref()));
         let (candidate, stamp) = candidates.nth(query.nth.unwrap_or(0)).ok_or_else(|| match count {
             0 => not_found(format!("nothing matches {target}")),
             _ => not_found(format!("only {count} elements match {target}")),
@@ -67,6 +67,16 @@ impl Locator<'_> {
         };
         let healed = found.iter().any(|(_, matches)| matches.healed).then(healed);
         Ok(Element { matched, healed, ..element(candidate, &stamp) })
+    }
+
+    fn hint_for_miss(self, target: &Target, scope: Option<&Element>) -> String {
+        target.syntax_hint().unwrap_or_else(|| match scope {
+            Some(Element { mention, .. }) => {
+                format!(r#"within is {mention}; for a table's row, give {{"role": "row", "name": "its text"}}"#)
+            }
+            None if self.tab.url().is_some_and(|url| url == "about:blank") => "the tab is blank: use goto first".into(),
+            None => "snapshot or find shows what is there".into(),
+        })
     }
 
     pub(super) async fn count_shown(self, query: &Query, fragments: Fragments) -> Result<usize> {

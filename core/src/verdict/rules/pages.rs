@@ -57,7 +57,7 @@ pub(super) fn load_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<Stri
 /// For those of Chromium's errors that a newcomer meets, and that the caller can do something about.
 fn advice_on(error: &str) -> &'static str {
     match error.trim_start_matches("net::") {
-        "ERR_CERT_AUTHORITY_INVALID" => " (to trust a private authority, set ca_certificates)",
+        "ERR_CERT_AUTHORITY_INVALID" => " (to trust a private authority, put its certificate in ca_certificates)",
         "ERR_CONNECTION_REFUSED" => " (check that the server is running on that port)",
         "ERR_NAME_NOT_RESOLVED" => " (check the host's spelling, and the network)",
         "ERR_PROXY_CONNECTION_FAILED" | "ERR_TUNNEL_CONNECTION_FAILED" => " (check the option proxy)",

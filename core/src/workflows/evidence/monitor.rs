@@ -176,7 +176,7 @@ impl Poller<'_> {
             }
             // It may have been true all along.
             Poll::Met(state) if !self.was_unmet && (self.monitor.text.is_none() || self.watched.outages == 0) => {
-                return (Verdict::Observed, format!("at the first sound look already, {state}"), None);
+                return (Verdict::Observed, format!("already at the first check, {state}"), None);
             }
             Poll::Met(state) => return (Verdict::Verified, after(state), None),
             Poll::Unmet(state) => (ErrorCode::Timeout, after(state), "max_ms sets how long it watches"),

@@ -280,7 +280,7 @@ impl Task for ProcedureGet {
             in_library(context, move |it| Ok((it.text(&name)?, it.unfinished_runs(&name)?))).await?;
         let reason = match &info {
             Ok(ProcedureInfo { health: Health { status, successes, stops, .. }, .. }) => {
-                format!("{file} is {status}: runs have ended well {successes} times, and stopped {stops} times")
+                format!("{file} has the status {status}; successful runs: {successes}, stopped runs: {stops}")
             }
             Err(error) => format!("it is broken: {}", error.message),
         };

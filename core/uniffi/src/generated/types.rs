@@ -133,7 +133,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_model: Option<String>,
-    /// The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+    /// The base URL of the provider's API, or of any OpenAI-compatible one, such as `http://localhost:8000/v1`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub llm_base_url: Option<String>,
@@ -191,7 +191,7 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only_allow: Option<Vec<String>>,
-    /// How to handle a risky action: `flag` by default.
+    /// How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approvals: Option<ApprovalMode>,
@@ -3023,7 +3023,7 @@ pub struct Policy {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub read_only_allow: Option<Vec<String>>,
-    /// How to handle a risky action: `flag` by default.
+    /// How to handle a risky action: by default `flag`, but `ask` for MCP, `call` and `run`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approvals: Option<ApprovalMode>,
