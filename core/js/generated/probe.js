@@ -456,6 +456,8 @@
     };
   }
   var Connection = class {
+    /** @type {Event | undefined} */
+    #lastHeartbeat;
     /** @type {Api.ChannelState} */
     #state = "open";
     #openedAt = -Infinity;
@@ -483,6 +485,10 @@
       this.#address.protocol.startsWith("ws") ? "socket" : "events";
       if (isRunning(currentCause())) this.#ask();
     }
+    /** Whether the page is handling a heartbeat from the server just now. */
+    get isHearingHeartbeat() {
+      return window.event !== void 0 && window.event === this.#lastHeartbeat;
+    }
     #ask() {
       this.#traffic.isAsked = true;
       this.#traffic.at = this.#askedAt = now();
@@ -495,6 +501,7 @@
         else if (this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
         return false;
       }
+      if (this.isHearingHeartbeat && isHeartbeat(data, Infinity)) return false;
       if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
       this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? "");
       if (this.#traffic.sent++ === 0) this.#traffic.answered = this.#traffic.hasHeard = false;
@@ -515,6 +522,7 @@
     }
     /** @param {Event} event */
     hear(event) {
+      if (event instanceof MessageEvent && isHeartbeat(event.data, now() - this.#askedAt)) this.#lastHeartbeat = event;
       if (event instanceof MessageEvent) this.#receive(event.data);
       else if (event.type === "open") this.#openedAt = now();
       else if (event.type === "close") {
@@ -636,7 +644,7 @@
   var hasAny = false;
   var action2 = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false };
   function follow(source, traits) {
-    const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
+    const channel = { cause: currentCause(), askedAt: -Infinity, heardAt: -Infinity, ...traits };
     channels.set(source, channel);
     hasAny = true;
     for (const type of ["open", "message", "error", "close"]) listen(source, type, (event) => onEvent(channel, event));
@@ -654,7 +662,10 @@
     const pushes = now() - channel.heardAt < RECENT_MS;
     enter(isAnswer ? channel.cause : OLD, pushes);
     if (!isAnswer) noteOldNews();
-    if (!isAnswer || pushes && !channel.owes) heardOldAt = channel.heardAt = now();
+    const mayBeUnasked = !isAnswer || pushes && !channel.owes;
+    if (mayBeUnasked) heardOldAt = now();
+    if (channel.connection?.isHearingHeartbeat) return;
+    if (mayBeUnasked && now() - channel.askedAt > PROMPT_MS) channel.heardAt = now();
     channel.owes = false;
     if (!channel.awaited || !isAnswer || pushes) return;
     finishJob(channel.awaited);
@@ -662,8 +673,7 @@
   }
   function noteSend(channel) {
     if (!channel || !isRunning(currentCause())) return;
-    channel.cause = currentCause();
-    channel.owes = true;
+    [channel.cause, channel.askedAt, channel.owes] = [currentCause(), now(), true];
     action2.askedWorker ||= !channel.connection;
     action2.askedSharedWorker ||= channel.isShared === true;
     if (channel.awaited) endJob(channel.awaited);

@@ -1,6 +1,6 @@
 // Follows cause through channels that answer in their own time: workers, WebSockets and event streams.
 import { LOAD, OLD, currentCause, enter, isRunning, noteOldNews } from './cause.js';
-import { Connection } from './connections.js';
+import { Connection, PROMPT_MS } from './connections.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterGet, afterNew, listen, now, wrap } from './natives.js';
 import { inOrder, post } from './outbox.js';
@@ -9,6 +9,7 @@ import { inOrder, post } from './outbox.js';
 /**
  * @typedef {object} Channel
  * @property {number} cause The cause of the last message that the page sent on it.
+ * @property {number} askedAt When an action last sent a message on it.
  * @property {number} heardAt When it last brought something that may have been unasked for.
  * @property {boolean} [owes] Whether nothing has come since that message.
  * @property {Job} [awaited]
@@ -29,7 +30,7 @@ let action = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false
 /** @param {EventTarget} source @param {Partial<Channel>} [traits] @returns {Channel} */
 function follow(source, traits) {
   /** @type {Channel} */
-  const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
+  const channel = { cause: currentCause(), askedAt: -Infinity, heardAt: -Infinity, ...traits };
   channels.set(source, channel);
   hasAny = true;
   for (const type of ['open', 'message', 'error', 'close']) listen(source, type, (event) => onEvent(channel, event));
@@ -52,7 +53,11 @@ function onEvent(channel, event) {
   const pushes = now() - channel.heardAt < RECENT_MS;
   enter(isAnswer ? channel.cause : OLD, pushes);
   if (!isAnswer) noteOldNews();
-  if (!isAnswer || (pushes && !channel.owes)) heardOldAt = channel.heardAt = now();
+  const mayBeUnasked = !isAnswer || (pushes && !channel.owes);
+  if (mayBeUnasked) heardOldAt = now();
+  if (channel.connection?.isHearingHeartbeat) return;
+  // A reply often comes as several messages. A channel that pushes goes on after them.
+  if (mayBeUnasked && now() - channel.askedAt > PROMPT_MS) channel.heardAt = now();
   channel.owes = false;
   if (!channel.awaited || !isAnswer || pushes) return;
   finishJob(channel.awaited);
@@ -62,8 +67,7 @@ function onEvent(channel, event) {
 /** @param {Channel | undefined} channel */
 function noteSend(channel) {
   if (!channel || !isRunning(currentCause())) return;
-  channel.cause = currentCause();
-  channel.owes = true;
+  [channel.cause, channel.askedAt, channel.owes] = [currentCause(), now(), true];
   action.askedWorker ||= !channel.connection;
   action.askedSharedWorker ||= channel.isShared === true;
   if (channel.awaited) endJob(channel.awaited);

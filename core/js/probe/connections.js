@@ -10,7 +10,7 @@ const { text: textOfBlob } = Blob.prototype;
 const decoder = new TextDecoder();
 const LONGEST_BINARY_HEARTBEAT = 16;
 /** A message that looks like a heartbeat, or like a reply to old work, counts as a reply only within this time. */
-const PROMPT_MS = 300;
+export const PROMPT_MS = 300;
 /** A message that comes later than this after the last question, and between actions, was not asked for. */
 const ASKED_FOR_MS = 2000;
 /** A page that has not tried to connect again for this long does without. */
@@ -62,6 +62,8 @@ function noTraffic() {
 }
 
 export class Connection {
+  /** @type {Event | undefined} */
+  #lastHeartbeat;
   /** @type {Api.ChannelState} */
   #state = 'open';
   #openedAt = -Infinity;
@@ -90,6 +92,11 @@ export class Connection {
     if (isRunning(currentCause())) this.#ask();
   }
 
+  /** Whether the page is handling a heartbeat from the server just now. */
+  get isHearingHeartbeat() {
+    return window.event !== undefined && window.event === this.#lastHeartbeat;
+  }
+
   #ask() {
     this.#traffic.isAsked = true;
     this.#traffic.at = this.#askedAt = now();
@@ -103,6 +110,7 @@ export class Connection {
       else if (this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
       return false;
     }
+    if (this.isHearingHeartbeat && isHeartbeat(data, Infinity)) return false;
     // A protocol's timer for acks or pings may be started by the action's work. Nothing answers what it sends.
     if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
     this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? '');
@@ -129,6 +137,7 @@ export class Connection {
 
   /** @param {Event} event */
   hear(event) {
+    if (event instanceof MessageEvent && isHeartbeat(event.data, now() - this.#askedAt)) this.#lastHeartbeat = event;
     if (event instanceof MessageEvent) this.#receive(event.data);
     else if (event.type === 'open') this.#openedAt = now();
     else if (event.type === 'close') {

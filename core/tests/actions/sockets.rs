@@ -140,6 +140,31 @@ async fn an_acknowledgement_does_not_end_the_wait() {
 }
 
 #[tokio::test]
+async fn a_pushed_message_is_not_taken_for_the_reply() {
+    let browser = browser().await;
+    // The loop stands for the server, which pushes prices and is slow to refuse an order.
+    let script = "<script>let due, ticks = 0;
+        setInterval(() => {
+            if (Date.now() > due) due = NaN, say('echo The order failed');
+            else if (++ticks % 4 === 0) say('echo Price ' + 'x'.repeat(ticks / 4));
+        }, 50);
+        socket.onmessage = ({ data }) => data.startsWith('Price') ? price.textContent = data : out.innerHTML = '<b role=alert>' + data</script>";
+    let controls = "<p id=price></p><button onclick=\"say('order'); due = Date.now() + 600; this.after('Ordered')\">Order</button>";
+    browser.show(&(page(controls) + script)).await;
+    browser.click("Order").await.says(Failed, "The order failed");
+}
+
+#[tokio::test]
+async fn the_answer_to_a_servers_ping_is_not_the_actions_message() {
+    let browser = browser().await;
+    let script = "<script>let due; setInterval(() => Date.now() > due && (due = NaN, say('echo ping')), 50);
+        socket.onmessage = ({ data }) => data === 'ping' ? (say('pong'), window.ponged()) : out.append(data)</script>";
+    let handler = "say('echo Ordered'); due = Date.now() + 100; const wait = setInterval(() => {}, 900); window.ponged = () => clearInterval(wait)";
+    browser.show(&(page(&format!("<button onclick=\"{handler}\">Order</button>")) + script)).await;
+    assert_eq!(browser.click("Order").await.says(Changed, "Ordered").streams[0].sent, 1);
+}
+
+#[tokio::test]
 async fn a_page_that_its_socket_fills_in_parts_is_awaited_whole() {
     // The loop stands for the server, which sends the orders some time after its greeting.
     let script = "<script>let due; setInterval(() => Date.now() > due && (due = NaN, say('echo Three orders')), 50);
