@@ -80,6 +80,43 @@
     return lightness > 0.75 ? `light ${hue}` : lightness < 0.22 ? `dark ${hue}` : hue;
   }
 
+  // injected/dom/query-cache.js
+  var MOST_CHANGES_CHECKED = 100;
+  var { matches, querySelector } = Element.prototype;
+  var results = /* @__PURE__ */ new Map();
+  var observer = new MutationObserver(dropOutdated);
+  var observed = null;
+  var changesChecked = 0;
+  function dropAll() {
+    results.clear();
+    observer.disconnect();
+    observed = null;
+  }
+  function outdates({ type, target, addedNodes, removedNodes }, selector, found) {
+    const holdsMatch = (node) => node instanceof Element && (matches.call(node, selector) || querySelector.call(node, selector) !== null);
+    if (type === "childList") return [...addedNodes, ...removedNodes].some(holdsMatch);
+    return target instanceof Element && matches.call(target, selector) !== found.includes(target);
+  }
+  function dropOutdated(records) {
+    for (const record of records) {
+      changesChecked += Math.max(1, record.addedNodes.length + record.removedNodes.length);
+      if (changesChecked > MOST_CHANGES_CHECKED) return dropAll();
+      for (const [selector, found] of results) if (outdates(record, selector, found)) results.delete(selector);
+    }
+  }
+  function cachedQuery(root, selector) {
+    if (root !== document) return [...root.querySelectorAll(selector)];
+    dropOutdated(observer.takeRecords());
+    changesChecked = 0;
+    if (observed !== document) {
+      dropAll();
+      observer.observe(observed = document, { subtree: true, childList: true, attributes: true });
+    }
+    const found = results.get(selector) ?? [...document.querySelectorAll(selector)];
+    results.set(selector, found);
+    return found;
+  }
+
   // injected/dom/style-rules.js
   var RULES_PER_ELEMENT = 0.25;
   var MOST_SIBLINGS_MATCHED = 2e3;
@@ -394,7 +431,7 @@
     return [red + 255 * showing, green + 255 * showing, blue + 255 * showing, 1];
   }
   function asksForDark({ style }) {
-    return style.colorScheme.includes("dark") || document.querySelector("meta[name=color-scheme][content*=dark]") !== null;
+    return style.colorScheme.includes("dark") || cachedQuery(document, "meta[name=color-scheme][content*=dark]").length > 0;
   }
   function showsBackgroundThrough(element) {
     return lineage(element).some((box) => styleInfo(box).style.backgroundClip.includes("text"));
@@ -549,6 +586,9 @@
   }
   function queryAll(selector) {
     return liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  }
+  function queryAllCached(selector) {
+    return liveRoots().flatMap((root) => cachedQuery(root, selector));
   }
   function considerAsHost(element) {
     if (suspects.length >= HOSTS_CHECKED_AT_ONCE || checked.has(element) || !MAY_HOST.test(element.localName)) return;
@@ -1060,7 +1100,9 @@ ${unwritten}` : text;
     return !before2.role && !after.role;
   }
   function piecesOf(lines) {
-    return lines.flatMap((line) => line.pieces);
+    const pieces = [];
+    for (const line of lines) for (const piece of line.pieces) pieces.push(piece);
+    return pieces;
   }
   function plainText(pieces) {
     let text = "";
@@ -1290,7 +1332,13 @@ ${unwritten}` : text;
   function labelsOf(control) {
     const root = rootOf(control);
     let labels = labelMaps.get(root);
-    if (!labels) labelMaps.set(root, labels = Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+    if (!labels) {
+      const all = (
+        /** @type {readonly HTMLLabelElement[]} */
+        cachedQuery(root, "label")
+      );
+      labelMaps.set(root, labels = Map.groupBy(all, (label) => label.control));
+    }
     return labels.get(control) ?? [];
   }
   function labelledBy(element) {
@@ -2724,7 +2772,7 @@ ${unwritten}` : text;
   var watchedSince = Infinity;
   var onChange = () => {
   };
-  var observer = new MutationObserver(take);
+  var observer2 = new MutationObserver(take);
   function touch(node, place, author, drawn2) {
     if (!touches) return;
     const known4 = touches.get(node) ?? { place, own: false, sure: false, old: false, drawn: drawn2 };
@@ -2822,10 +2870,10 @@ ${unwritten}` : text;
       if (touches && target instanceof Node && isFlutterNode(target)) clicked = target;
     });
     const options = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
-    onEveryRoot((root) => root !== document && observer.observe(root, options));
+    onEveryRoot((root) => root !== document && observer2.observe(root, options));
     const watchDocument = () => {
       watchedSince = performance.now();
-      observer.observe(document, options);
+      observer2.observe(document, options);
     };
     if (document.readyState === "loading")
       addEventListener("readystatechange", watchDocument, { once: true, capture: true });
@@ -2833,7 +2881,7 @@ ${unwritten}` : text;
     onNextDocument(watchDocument);
   }
   function isTrackingMutations() {
-    take(observer.takeRecords());
+    take(observer2.takeRecords());
     return watchedSince !== Infinity;
   }
   function cachedUntilMutation(search2) {
@@ -2846,7 +2894,7 @@ ${unwritten}` : text;
     };
   }
   function startTouches() {
-    take(observer.takeRecords());
+    take(observer2.takeRecords());
     touches = /* @__PURE__ */ new Map();
     clicked = null;
     touchesSince = performance.now();
@@ -3937,7 +3985,7 @@ ${unwritten}` : text;
     sendSecret(value);
   }
   function reportPasswordFields() {
-    queryAll("input[type=password]").forEach(reportSecret);
+    queryAllCached("input[type=password]").forEach(reportSecret);
   }
   function followEdits() {
     listenEverywhere("change", ({ target }) => reportSecret(target));
@@ -4703,7 +4751,7 @@ ${unwritten}` : text;
   var Walker = class {
     out = new LineWriter();
     /** Field errors, which are written with their field and not a second time where they stand. */
-    #quoted = new Set(queryAll("[aria-invalid=true]").flatMap(errorElementsOf));
+    #quoted = new Set(queryAllCached("[aria-invalid=true]").flatMap(errorElementsOf));
     /** @type {Check[]} */
     #checks = [];
     /** Counts what has to be read anew each time, and so keeps the blocks around it out of the cache. */
@@ -5232,8 +5280,8 @@ ${unwritten}` : text;
       return others.length ? others : shown;
     }
     /** @param {Match[]} matches */
-    #kept(matches) {
-      return matches.filter(({ element, quality }) => quality && (!this.#scope || contains(this.#scope, element)));
+    #kept(matches2) {
+      return matches2.filter(({ element, quality }) => quality && (!this.#scope || contains(this.#scope, element)));
     }
     /** @param {Element[]} elements */
     #among(elements) {
@@ -5452,7 +5500,7 @@ ${unwritten}` : text;
   function matchDurable({ role, words: words2, under, near, around: around2, exact }, lines, scope) {
     const duplicates = new DuplicateIndex(lines);
     const pieces = piecesOf(lines).filter((piece) => piece.form === "ref" && piece.role === role);
-    const matches = pieces.flatMap((piece) => {
+    const matches2 = pieces.flatMap((piece) => {
       const element = (
         /** @type {Element} */
         piece.node
@@ -5471,7 +5519,7 @@ ${unwritten}` : text;
       const isUnder = (one) => qualityOf(duplicates.surroundings.headingOver(one), text);
       const beside = left.filter(({ element, piece }) => isUnder(element) || qualityAround(piece, [text], duplicates));
       return beside.length || hasText(lines, text) ? beside : left;
-    }, matches);
+    }, matches2);
   }
   function hasText(lines, wanted) {
     const isProse = ({ role }) => !role || role === "heading";
@@ -5585,10 +5633,10 @@ ${unwritten}` : text;
     return stableText(text).replace(GREETING, "#");
   }
   function indexAmongMatches(element, description) {
-    const matches = matchDurable(description, walk(true), null).filter(({ quality }) => quality === MatchQuality.exact);
-    const nth = matches.findIndex((like) => like.element === element);
+    const matches2 = matchDurable(description, walk(true), null).filter(({ quality }) => quality === MatchQuality.exact);
+    const nth = matches2.findIndex((like) => like.element === element);
     if (nth < 0) return null;
-    return matches.length === 1 ? {} : { nth, of: matches.length };
+    return matches2.length === 1 ? {} : { nth, of: matches2.length };
   }
   function selectorOf(element, handle) {
     const targets = clues(element, handle).own.map(({ target }) => target);
@@ -6676,9 +6724,9 @@ ${unwritten}` : text;
     const isScopeGone = within2 !== null && !scope;
     const isDurable = query.under != null || query.near != null;
     const matcher = isDurable ? null : new Matcher(query, lines, scope);
-    const matches = isScopeGone ? [] : matcher?.matches() ?? matchDurable(query, lines, scope);
+    const matches2 = isScopeGone ? [] : matcher?.matches() ?? matchDurable(query, lines, scope);
     const modal = topModal();
-    const byRank = Map.groupBy(matches, (match) => rankOf(match, query.purpose, modal));
+    const byRank = Map.groupBy(matches2, (match) => rankOf(match, query.purpose, modal));
     const rank = Math.max(0, ...byRank.keys());
     const tied = [...new Map(byRank.get(rank)?.map((match) => [match.element, match])).values()];
     const best2 = query.words == null ? tied : innermostOf(tied);
@@ -6721,9 +6769,9 @@ ${unwritten}` : text;
   function isPopup(list) {
     return Boolean(list.id) && document.querySelector(`[role=combobox][aria-controls~="${CSS.escape(list.id)}"]`) !== null;
   }
-  function innermostOf(matches) {
-    const outer = new Set(matches.flatMap(({ element }) => [...lineage(element)].slice(1)));
-    return matches.filter(({ element }) => !outer.has(element));
+  function innermostOf(matches2) {
+    const outer = new Set(matches2.flatMap(({ element }) => [...lineage(element)].slice(1)));
+    return matches2.filter(({ element }) => !outer.has(element));
   }
   function isSelector(selector) {
     try {
@@ -6933,9 +6981,9 @@ ${unwritten}` : text;
   var LONGEST_TEXT = 4e3;
   function selectAll(scope, lines, css, listed, attributes) {
     const isValid = isSelector(css);
-    const matches = isValid ? new Matcher({ css, listed, exact: false, purpose: "inspect" }, lines, scope).matches() : [];
+    const matches2 = isValid ? new Matcher({ css, listed, exact: false, purpose: "inspect" }, lines, scope).matches() : [];
     const [issuer, passwords] = [new HandleIssuer(lines), passwordsHeld()];
-    const elements = matches.slice(0, listed).map(({ element, piece }) => {
+    const elements = matches2.slice(0, listed).map(({ element, piece }) => {
       const tokens = outlineOf(element, LONGEST_TEXT);
       const isWordless = /\S/.test(element.textContent) && !tokens.some((one) => typeof one === "string" && /\S/.test(one));
       const isDrawn2 = tokens.length > 0 && isPainted(element);
@@ -6948,7 +6996,7 @@ ${unwritten}` : text;
         attributes: attributesOf(element, passwords).filter(([name]) => attributes.includes(name.toLowerCase()))
       };
     });
-    return { isValid, count: matches.length, elements, identities: issuer.issued };
+    return { isValid, count: matches2.length, elements, identities: issuer.issued };
   }
   function textOf(tokens) {
     const gaps = [];
@@ -7266,7 +7314,7 @@ ${unwritten}` : text;
     return answers.some(({ value }) => value && !value.startsWith(".")) || own.some(isSolved);
   }
   var allChallenges = cachedUntilMutation(
-    () => queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge)
+    () => queryAllCached(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge)
   );
   function openChallenges() {
     return allChallenges().filter((one) => isShown(one) && !isSolved(one));
@@ -7885,7 +7933,7 @@ ${twin}`, { choice, top: place });
     return offers.some((one) => SIGN_OUT.test(one)) || (offers.some((one) => SIGN_IN.test(one)) ? false : null);
   }
   function loginForm() {
-    const passwords = queryAll("input[type=password]").filter(isRendered);
+    const passwords = queryAllCached("input[type=password]").filter(isRendered);
     const [password] = (
       /** @type {HTMLInputElement[]} */
       passwords
@@ -8779,34 +8827,34 @@ ${field.getAttribute("placeholder")}
     };
     return { line: shorten(written), content };
   }
-  function partOf2(results) {
+  function partOf2(results2) {
     const isField = ({ piece }) => FIELD_ROLES.has(piece.role);
     const isNewControl = ({ sign, altered, piece }) => sign === "+" && !altered && piece.form === "ref" && piece.role !== "heading";
     const isEmptied = ({ altered, piece }) => altered && !valueOf(
       /** @type {Element} */
       piece.node
     );
-    if (!results.length) return "incidental";
-    if (results.some(isNewControl)) return "new_control";
-    if (!results.every(isField)) return "content";
-    return results.every(isEmptied) ? "emptied_field" : "field";
+    if (!results2.length) return "incidental";
+    if (results2.some(isNewControl)) return "new_control";
+    if (!results2.every(isField)) return "content";
+    return results2.every(isEmptied) ? "emptied_field" : "field";
   }
   function regionOf({ line, parts: parts3 }) {
     const isAlertBox = line.urgent && line.owner.closest("[role=alertdialog]")?.querySelectorAll(CONTROLS).length === 1;
     if (isAlertBox || parts3.every(({ piece }) => piece.notice)) return "message";
     return line.urgent ? "dialog" : line.owner.closest(SITE_CHROME2) ? "menu" : "content";
   }
-  function recordOf2(change2, cause, results, issuer) {
-    const part = partOf2([...change2.parts, ...change2.replaced].filter((one) => results.has(one)));
+  function recordOf2(change2, cause, results2, issuer) {
+    const part = partOf2([...change2.parts, ...change2.replaced].filter((one) => results2.has(one)));
     return { kind: change2.kind, ...write(change2, issuer), part, place: regionOf(change2), cause };
   }
-  function listChanges(byCause, results, issuer, menus) {
+  function listChanges(byCause, results2, issuer, menus) {
     const { own, noise } = byCause;
     const lines = changedLines(own.filter(({ piece }) => piece.role !== "title" || !menus && own.length <= 2));
     const isContent = ({ line }) => line.urgent || !(line.owner.closest(SITE_CHROME2) || isOnlyLinks(line) && menus?.has(linkDigest(line)));
     const [came, went] = [false, true].map((isGone) => lines.filter(({ kind }) => kind === "removed" === isGone));
     const [added, removed] = [mostImportant(menus ? came.filter(isContent) : came), went.slice(0, LINES_REMOVED2)];
-    const changes = [...added, ...removed].map((change2) => recordOf2(change2, "own", results, issuer));
+    const changes = [...added, ...removed].map((change2) => recordOf2(change2, "own", results2, issuer));
     let uncaused = changedLines(noise).length;
     for (
       const cause of
@@ -8980,10 +9028,10 @@ ${field.getAttribute("placeholder")}
     const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && ifEnabled.size === 1;
     const isTooltip = ({ piece }) => input !== "hover" && nearestElement(piece.node)?.closest("[role=tooltip]");
     const incidental = onlyWaits || own.some(isBusy) ? restyled2 : doubtfulCues(restyled2, target);
-    const results = own.filter(
+    const results2 = own.filter(
       (change2) => !incidental.has(change2) && !isBusy(change2) && !isTooltip(change2) && !mayBeRipple(change2, target) && !(onlyWaits && ofTarget.includes(change2))
     );
-    return input === "drag" ? withoutSelecting(results) : results;
+    return input === "drag" ? withoutSelecting(results2) : results2;
   }
   function isOnlySelecting(own) {
     return own.every(({ altered, sign }) => altered || sign === "-") && !withoutSelecting(own).length;
@@ -9078,8 +9126,8 @@ ${field.getAttribute("placeholder")}
       const intoField = this.#input === "press" && focused && target && (isTextField(focused) || focused instanceof HTMLSelectElement);
       const effects = [];
       const [page, before2] = [address(), this.#address].map((url) => url.split("#")[0]);
-      const leadsSomewhere = page !== before2 || this.#input === "none" || document.querySelector(":target") !== null;
-      if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
+      const leadsSomewhere = () => page !== before2 || this.#input === "none" || document.querySelector(":target");
+      if (address() !== this.#address && leadsSomewhere()) effects.push({ address: address() });
       if (this.copied) effects.push("copied");
       if (this.printed) effects.push("printed");
       if (this.#theme && document.body && theme() !== this.#theme) effects.push("theme");
@@ -9110,7 +9158,7 @@ ${field.getAttribute("placeholder")}
     return askProbe("isPageActive") ?? false;
   }
   function watchesLayout() {
-    return askProbe("watchesLayout") || document.querySelector("[onscroll], [onscrollend]") !== null;
+    return askProbe("watchesLayout") || cachedQuery(document, "[onscroll], [onscrollend]").length > 0;
   }
   function nextDrawing() {
     return new Promise((resolve2) => {
@@ -9272,9 +9320,9 @@ ${field.getAttribute("placeholder")}
       const all = new Attribution(mutationLog).sort(diff(this.#before, readPage()), isPageActive());
       const own = all.filter(({ cause, piece }) => cause === "own" && piece.role !== "title");
       if (busyAfter(own, this.#newMotions(), this.target)) return null;
-      const results = resultsAmong(own, this.target, this.#input);
-      const persistent = results.filter(
-        ({ piece }) => !piece.notice || results.some((gone) => gone.sign === "-" && gone.piece.notice === piece.notice)
+      const results2 = resultsAmong(own, this.target, this.#input);
+      const persistent = results2.filter(
+        ({ piece }) => !piece.notice || results2.some((gone) => gone.sign === "-" && gone.piece.notice === piece.notice)
       );
       const isLocking = own.some(({ sign, piece }) => sign === "+" && piece.states.includes("disabled"));
       const [first] = isLocking ? [] : changedLines(persistent);
@@ -9317,14 +9365,14 @@ ${field.getAttribute("placeholder")}
       const mayBeHover = ({ piece: { node } }) => !touchOf2(node) && !innerTouch2(node);
       if (this.foreign?.isDisturbed) for (const change2 of by("own").filter(mayBeHover)) change2.cause = "unexplained";
       if (this.#input === "drag" && isOnlySelecting(by("own"))) for (const change2 of by("own")) change2.cause = "noise";
-      const results = new Set(resultsAmong(by("own"), this.target, this.#input));
-      const isListed = (one) => one.cause === "own" || results.size > 0 && this.#attribution.isOnlyUncovered(one);
+      const results2 = new Set(resultsAmong(by("own"), this.target, this.#input));
+      const isListed = (one) => one.cause === "own" || results2.size > 0 && this.#attribution.isOnlyUncovered(one);
       const doubtful = by("doubtful").filter((one) => !isListed(one));
       const sorted = { own: changes.filter(isListed), doubtful, unexplained: by("unexplained"), noise: by("noise") };
       if (this.target) keepHandleAfterAction(this.target, after);
       noteEditedTexts();
       const issuer = new HandleIssuer(after);
-      const listed = listChanges(sorted, results, issuer, isNewPage ? new Set(links) : null);
+      const listed = listChanges(sorted, results2, issuer, isNewPage ? new Set(links) : null);
       listed.omitted.uncaused += this.#linesChangedByApproach;
       const page = {
         title: clip(tidy(document.title), 200),
@@ -9340,7 +9388,7 @@ ${field.getAttribute("placeholder")}
       return {
         page,
         ...listed,
-        undone: results.size ? null : this.#firstResult,
+        undone: results2.size ? null : this.#firstResult,
         side_effects: this.#sideEffects(),
         entry: this.foreign?.entry(),
         messages: this.#messages(after, changes),

@@ -14,6 +14,7 @@ mod forgery;
 mod healing;
 mod names;
 mod own_input;
+mod query_cache;
 mod snapshots;
 mod styles;
 mod targets;

@@ -1,4 +1,5 @@
 // The elements that label an element: its `<label>`s, and those that its ARIA attributes point at.
+import { cachedQuery } from '../dom/query-cache.js';
 import { rootOf } from '../dom/tree.js';
 import { forgetGeneratedText } from './generated-content.js';
 
@@ -15,7 +16,10 @@ export function forgetLabels() {
 export function labelsOf(control) {
   const root = rootOf(control);
   let labels = labelMaps.get(root);
-  if (!labels) labelMaps.set(root, (labels = Map.groupBy(root.querySelectorAll('label'), (label) => label.control)));
+  if (!labels) {
+    const all = /** @type {readonly HTMLLabelElement[]} */ (cachedQuery(root, 'label'));
+    labelMaps.set(root, (labels = Map.groupBy(all, (label) => label.control)));
+  }
   return labels.get(control) ?? [];
 }
 

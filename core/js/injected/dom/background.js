@@ -1,5 +1,6 @@
 // What is painted behind a text. When that cannot be told, the text counts as readable.
 import { channelsOf } from './colours.js';
+import { cachedQuery } from './query-cache.js';
 import { styleInfo } from './style-cache.js';
 import { lineage } from './tree.js';
 /** @import { Channels } from './colours.js' */
@@ -39,7 +40,7 @@ export function colourBehind(info) {
 /** @param {StyleInfo} root */
 function asksForDark({ style }) {
   return (
-    style.colorScheme.includes('dark') || document.querySelector('meta[name=color-scheme][content*=dark]') !== null
+    style.colorScheme.includes('dark') || cachedQuery(document, 'meta[name=color-scheme][content*=dark]').length > 0
   );
 }
 

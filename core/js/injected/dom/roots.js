@@ -1,4 +1,5 @@
 // The document and its shadow roots. Neither mutations nor most events leave a root, so each is watched by itself.
+import { cachedQuery } from './query-cache.js';
 import { rememberRoot, shadowOf } from './tree.js';
 
 /** @typedef {Document | ShadowRoot} Root */
@@ -66,6 +67,11 @@ export function liveRoots() {
 /** Every match in the document and in the shadow roots that are known. @param {string} selector */
 export function queryAll(selector) {
   return liveRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+/** The same, for a search that every action makes. @param {string} selector See `cachedQuery`. */
+export function queryAllCached(selector) {
+  return liveRoots().flatMap((root) => cachedQuery(root, selector));
 }
 
 /** Only CDP sees a declarative closed shadow root. Its host is a custom element, or is empty and yet has a height.

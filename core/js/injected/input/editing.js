@@ -1,7 +1,7 @@
 // Readies fields for the keys that the engine sends, and reads back what they hold.
 import { checkedOf, isDisabled, valueOf } from '../a11y/states.js';
 import { codeEditorAround } from '../a11y/widgets.js';
-import { listenEverywhere, queryAll } from '../dom/roots.js';
+import { listenEverywhere, queryAll, queryAllCached } from '../dom/roots.js';
 import { isSecret } from '../dom/secret-fields.js';
 import { tidy } from '../dom/text.js';
 import { contains, focusedElement, lineage } from '../dom/tree.js';
@@ -250,7 +250,7 @@ function reportSecret(field) {
 
 /** A script may send a password that came with the page, with no form or event to give warning. */
 export function reportPasswordFields() {
-  queryAll('input[type=password]').forEach(reportSecret);
+  queryAllCached('input[type=password]').forEach(reportSecret);
 }
 
 export function followEdits() {

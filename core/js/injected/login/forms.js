@@ -1,6 +1,6 @@
 // Forms: which one was sent, and whether the page is asking for a login.
 import { isTextField } from '../a11y/states.js';
-import { queryAll } from '../dom/roots.js';
+import { queryAllCached } from '../dom/roots.js';
 import { isSecret } from '../dom/secret-fields.js';
 import { tidy } from '../dom/text.js';
 import { isRendered } from '../dom/visibility.js';
@@ -41,7 +41,7 @@ export function isSignedIn() {
 
 /** Whether the page is a login form: one password, and little else to fill in. */
 export function loginForm() {
-  const passwords = queryAll('input[type=password]').filter(isRendered);
+  const passwords = queryAllCached('input[type=password]').filter(isRendered);
   const [password] = /** @type {HTMLInputElement[]} */ (passwords);
   if (passwords.length !== 1 || password.autocomplete === 'new-password') return null;
   const form = password.form ?? /** @type {ParentNode} */ (password.getRootNode());

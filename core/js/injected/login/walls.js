@@ -1,6 +1,6 @@
 // Detects CAPTCHAs and abuse notices. Nothing here solves or evades one.
 import { isTextField } from '../a11y/states.js';
-import { queryAll } from '../dom/roots.js';
+import { queryAllCached } from '../dom/roots.js';
 import { tidy } from '../dom/text.js';
 import { closest, contains, elementAt } from '../dom/tree.js';
 import { isShown } from '../dom/visibility.js';
@@ -65,7 +65,7 @@ function isSolved(challenge) {
 }
 
 const allChallenges = cachedUntilMutation(() =>
-  queryAll(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge),
+  queryAllCached(`iframe, input, ${WIDGETS}, ${CUSTOM_CAPTCHA}`).filter(isChallenge),
 );
 
 function openChallenges() {

@@ -230,7 +230,10 @@ function runsOn(before, after) {
 
 /** @param {Line[]} lines */
 export function piecesOf(lines) {
-  return lines.flatMap((line) => line.pieces);
+  // This is several times as fast as `flatMap`.
+  const pieces = [];
+  for (const line of lines) for (const piece of line.pieces) pieces.push(piece);
+  return pieces;
 }
 
 /** The text that a person would read, without roles or values. @param {Piece[]} pieces */

@@ -30,7 +30,7 @@ import { iconsInCell, isBlankCell } from '../cues/icons.js';
 import { cuesAmong } from '../cues/peers.js';
 import { askForTerminalRows, fallbackOf, isSemanticLayer } from '../dom/canvas-apps.js';
 import { boxOf, isClipped, isFaded, isIllegible, isPutAway } from '../dom/hidden-text.js';
-import { adoptRoot, considerAsHost, considerParsedHosts, queryAll } from '../dom/roots.js';
+import { adoptRoot, considerAsHost, considerParsedHosts, queryAllCached } from '../dom/roots.js';
 import { styleInfo, withStyleCache } from '../dom/style-cache.js';
 import { tidy, wordSet } from '../dom/text.js';
 import { childrenOf } from '../dom/tree.js';
@@ -88,7 +88,7 @@ function walkPage(fresh, cacheState) {
 class Walker {
   out = new LineWriter();
   /** Field errors, which are written with their field and not a second time where they stand. */
-  #quoted = new Set(queryAll('[aria-invalid=true]').flatMap(errorElementsOf));
+  #quoted = new Set(queryAllCached('[aria-invalid=true]').flatMap(errorElementsOf));
   /** @type {Check[]} */
   #checks = [];
   /** Counts what has to be read anew each time, and so keeps the blocks around it out of the cache. */

@@ -119,8 +119,8 @@ export class SideEffects {
     /** @type {Api.SideEffect[]} */
     const effects = [];
     const [page, before] = [address(), this.#address].map((url) => url.split('#')[0]);
-    const leadsSomewhere = page !== before || this.#input === 'none' || document.querySelector(':target') !== null;
-    if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
+    const leadsSomewhere = () => page !== before || this.#input === 'none' || document.querySelector(':target');
+    if (address() !== this.#address && leadsSomewhere()) effects.push({ address: address() });
     if (this.copied) effects.push('copied');
     if (this.printed) effects.push('printed');
     if (this.#theme && document.body && theme() !== this.#theme) effects.push('theme');

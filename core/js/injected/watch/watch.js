@@ -3,6 +3,7 @@ import { amend } from '../a11y/notices.js';
 import { isTextField } from '../a11y/states.js';
 import { codeEditorAround } from '../a11y/widgets.js';
 import { fades, isDecoration, isShort, movesLabelOrUnderline, runningAnimations } from '../dom/animations.js';
+import { cachedQuery } from '../dom/query-cache.js';
 import { clip, tidy } from '../dom/text.js';
 import { contains, focusedElement, lineage } from '../dom/tree.js';
 import { HandleIssuer, keepHandleAfterAction } from '../identity/handles.js';
@@ -47,7 +48,7 @@ function isPageActive() {
 
 /** The probe does not see a handler that is written in the markup. */
 function watchesLayout() {
-  return askProbe('watchesLayout') || document.querySelector('[onscroll], [onscrollend]') !== null;
+  return askProbe('watchesLayout') || cachedQuery(document, '[onscroll], [onscrollend]').length > 0;
 }
 
 /** A busy page draws late, and a frame that is out of view not at all. What the drawing has queued for the page's
