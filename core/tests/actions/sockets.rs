@@ -151,6 +151,7 @@ async fn a_pushed_message_is_not_taken_for_the_reply() {
         socket.onmessage = ({ data }) => data.startsWith('Price') ? price.textContent = data : out.innerHTML = '<b role=alert>' + data</script>";
     let controls = "<p id=price></p><button onclick=\"say('order'); due = Date.now() + 600; this.after('Ordered')\">Order</button>";
     browser.show(&(page(controls) + script)).await;
+    browser.wait_for().text("Price xxxx").await.is(Verified);
     browser.click("Order").await.says(Failed, "The order failed");
 }
 
