@@ -144,7 +144,7 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         ..Exchange::default()
     };
     // The event leaves out a body that is long, or is a file.
-    if exchanges.insert(exchange) && !request.post_data.is_empty() {
+    if exchanges.insert(exchange, |dropped| bodies.forget(dropped)) && !request.post_data.is_empty() {
         bodies.copy_request(at, event.request.post_data);
     }
 }

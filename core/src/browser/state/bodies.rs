@@ -58,6 +58,12 @@ impl Bodies {
         self.copies.get(&(sent_at, part)).map(|(body, _)| body.clone())
     }
 
+    pub(in crate::browser) fn forget(&mut self, sent_at: Moment) {
+        for part in [Part::Request, Part::Response] {
+            self.bytes -= self.copies.remove(&(sent_at, part)).map_or(0, |(_, size)| size);
+        }
+    }
+
     fn keep(&mut self, key: (Moment, Part), size: usize, body: BoxFuture<'static, Body>) {
         let replaced = self.copies.insert(key, (body.shared(), size + OVERHEAD));
         self.bytes = self.bytes + size + OVERHEAD - replaced.map_or(0, |(_, size)| size);

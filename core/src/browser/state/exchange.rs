@@ -207,19 +207,20 @@ impl Exchanges {
         self.by_time.get_mut(self.by_id.get(id)?)
     }
 
-    /// Returns whether it was added. A `data:` or `blob:` URL is no network traffic.
-    pub(in crate::browser) fn insert(&mut self, exchange: Exchange) -> bool {
+    /// Returns whether it was added. A `data:` or `blob:` URL is no network traffic. `on_dropped` is told when the
+    /// exchange that made way for it was sent.
+    pub(in crate::browser) fn insert(&mut self, exchange: Exchange, on_dropped: impl FnOnce(Moment)) -> bool {
         if exchange.url.starts_with("data:") || exchange.url.starts_with("blob:") {
             return false;
         }
-        self.make_room();
+        self.make_room(on_dropped);
         self.by_id.insert(exchange.id.clone(), exchange.sent_at);
         self.by_time.insert(exchange.sent_at, exchange);
         true
     }
 
     /// A write that failed or is still open decides a verdict, so anything else is dropped first.
-    fn make_room(&mut self) {
+    fn make_room(&mut self, on_dropped: impl FnOnce(Moment)) {
         if self.by_time.len() < EXCHANGES_KEPT {
             return;
         }
@@ -227,6 +228,7 @@ impl Exchanges {
         let oldest = self.all().take(EXCHANGES_KEPT / 2).find(|exchange| !matters(exchange)).or(self.all().next());
         if let Some(gone) = oldest.map(|exchange| exchange.sent_at).and_then(|at| self.by_time.remove(&at)) {
             self.by_id.remove(&gone.id);
+            on_dropped(gone.sent_at);
             self.forgotten_until = self.forgotten_until.max(gone.sent_at);
         }
     }

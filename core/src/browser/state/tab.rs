@@ -169,7 +169,7 @@ impl TabState {
             ..Exchange::default()
         };
         exchange.set_block(Some(block));
-        self.journal.exchanges.insert(exchange);
+        self.journal.exchanges.insert(exchange, |dropped| self.journal.bodies.forget(dropped));
     }
 
     pub(in crate::browser) fn remove_children(&mut self, parent: &str) {
